@@ -1,0 +1,107 @@
+// Package pendulum is Gym's inverted pendulum, with optional gusts of wind.
+//
+// The conversions around products stop arm64 from fusing them with the next
+// addition, so that every platform gives the same bits.
+package pendulum
+
+import (
+	"math"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// The rod's mass and length are 1.
+const (
+	dt        = 0.05
+	maxTorque = 2
+	maxSpeed  = 8
+)
+
+// Pendulum is both the options and the dynamics. Its angle is 0 upright.
+type Pendulum struct {
+	G    float64 `json:"g" doc:"gravity" min:"-1000" max:"1000"`
+	Gust float64 `json:"gust" doc:"standard deviation of a normal kick to the speed on each tick" min:"0" max:"1000"`
+	// clipsLate moves the angle with the speed before it is clipped, as version 0 did.
+	clipsLate bool
+}
+
+// V0 is the physics that Koseoglu and Ozcelikkale used.
+func V0() gym.Config { return &Pendulum{G: 10, clipsLate: true} }
+
+// V1 is Gymnasium's physics.
+func V1() gym.Config { return &Pendulum{G: 10} }
+
+// Build implements gym.Config.
+func (p *Pendulum) Build() (gym.Dynamics, error) { return p, nil }
+
+// Describe implements gym.Dynamics. The noise scales are the paper's: a fifth of each range.
+func (*Pendulum) Describe() gym.Description {
+	return gym.Description{
+		State:   []gym.Variable{{Name: "angle", Noise: 0.4 * math.Pi}, {Name: "speed", Noise: 1.6}},
+		Control: gym.NewBox(gym.Field{Name: "torque", Low: -maxTorque, High: maxTorque}),
+		Observation: gym.NewBox(gym.Field{Name: "cos", Low: -1, High: 1}, gym.Field{Name: "sin", Low: -1, High: 1},
+			gym.Field{Name: "speed", Low: -maxSpeed, High: maxSpeed}),
+		MaxTicks: 200,
+	}
+}
+
+// Tick implements gym.Dynamics. The torque's terms are float32, as NumPy makes them in Gymnasium.
+func (p *Pendulum) Tick(b *gym.Block) {
+	angle := b.State[0]
+	n := len(angle)
+	speed, torque, reward := b.State[1][:n], b.Control[0][:n], b.Reward[:n]
+	sin, kick := b.Scratch[0][:n], b.Scratch[1][:n]
+	vec.SinCos(sin, kick, angle)
+	clear(kick)
+	if p.Gust > 0 {
+		for i := range kick {
+			kick[i] = p.Gust * b.Noise[i].Normal()
+		}
+	}
+	gravity, clipsLate := 3*p.G/2, p.clipsLate
+	for i, θ := range angle {
+		ω, u := speed[i], torque[i]
+		lean := wrap(θ)
+		reward[i] = -(float64(lean*lean) + float64(0.1*(ω*ω)) + float64(0.001*(u*u)))
+
+		ω += float64((float64(gravity*sin[i])+float64(3*u))*dt) + kick[i]
+		clipped := ω
+		if math.Abs(ω) > maxSpeed {
+			clipped = math.Copysign(maxSpeed, ω)
+		}
+		if !clipsLate {
+			ω = clipped
+		}
+		angle[i], speed[i] = θ+float64(ω*dt), clipped
+	}
+}
+
+// wrap brings an angle into [-π, π].
+func wrap(θ float64) float64 { return θ - float64(2*math.Pi*math.RoundToEven(θ*(0.5/math.Pi))) }
+
+// Observe implements gym.Dynamics.
+func (*Pendulum) Observe(b *gym.Block, dst gym.Rows) {
+	sin, cos := b.Scratch[0], b.Scratch[1]
+	vec.SinCos(sin, cos, b.State[0])
+	dst.Set(cos, sin, b.State[1])
+}
+
+// bounds are Gymnasium's reset options.
+type bounds struct {
+	Angle float64 `json:"x_init" doc:"the largest first angle" min:"0" max:"1e6"`
+	Speed float64 `json:"y_init" doc:"the largest first speed" min:"0" max:"8"`
+}
+
+var usual = bounds{math.Pi, 1}
+
+func (b *bounds) Start(state []float64, random *gym.Generator) {
+	state[0] = random.Uniform(-b.Angle, b.Angle)
+	state[1] = random.Uniform(-b.Speed, b.Speed)
+}
+
+// Start implements gym.Dynamics.
+func (*Pendulum) Start(state []float64, random *gym.Generator) { usual.Start(state, random) }
+
+// Starter implements gym.StartOptions.
+func (*Pendulum) Starter() gym.Starter { return new(usual) }

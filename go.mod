@@ -1,0 +1,11 @@
+module github.com/peekgym/peekgym
+
+go 1.26.0
+
+require (
+	github.com/agnivade/levenshtein v1.2.2
+	github.com/stretchr/testify v1.12.1
+	golang.org/x/sys v0.51.0
+)
+
+require go.yaml.in/yaml/v3 v3.0.6 // indirect

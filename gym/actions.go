@@ -1,0 +1,111 @@
+package gym
+
+import (
+	"slices"
+
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+const maxFlatActions = 1 << 16
+
+func flatSpace(s Space) (Space, error) {
+	if s.Continuous() {
+		return s, Errorf(BadOption, "flat_actions needs a discrete control, and this task's is continuous").In("flat_actions")
+	}
+	count := 1
+	for _, f := range s.Fields {
+		if count *= f.Count(); count > maxFlatActions {
+			return s, Errorf(BadOption, "flat_actions would give more than %d actions; lower max_interval",
+				maxFlatActions).In("flat_actions")
+		}
+	}
+	return NewDiscrete("action", count), nil
+}
+
+// validate checks the whole batch before any lane moves.
+func (e *Engine) validate(actions []float32) error {
+	space := e.spec.Action
+	if len(actions) != e.spec.Lanes*space.Width() {
+		return Errorf(BadAction, "got %d action values, but %d lanes of %s take %d",
+			len(actions), e.spec.Lanes, space, e.spec.Lanes*space.Width())
+	}
+	if allowed(space, space.Fields, actions) {
+		return nil
+	}
+	for i, x := range actions {
+		lane, field := i/space.Width(), space.Fields[i%space.Width():][:1]
+		if e.status[lane] != ended && !allowed(space, field, actions[i:i+1]) {
+			want := "a finite number"
+			if !space.Continuous() {
+				want = "in " + Space{Discrete, field}.String()
+			}
+			return Errorf(BadAction, "action field %s of lane %d is %v, which is not %s", field[0].Name, lane, x, want).
+				In(field[0].Name).At(lane)
+		}
+	}
+	return nil
+}
+
+// allowed reports whether rows of the given fields can be played. A Box clips any finite number.
+func allowed(space Space, fields []Field, rows []float32) bool {
+	if space.Continuous() {
+		return vec.Finite(rows)
+	}
+	for first, f := range fields {
+		count := uint32(f.Count())
+		for i := first; i < len(rows); i += len(fields) {
+			if n := int32(rows[i]); uint32(n) >= count || float32(n) != rows[i] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// load turns the block's rows of actions into columns, within their bounds.
+func (w *worker) load(actions []float32) {
+	fields, columns, width := w.task.Sight.Action.Fields, w.decision.Action, w.spec.Action.Width()
+	rows := actions[w.from*width : w.to*width]
+	switch {
+	case width < len(fields):
+		unflatten(columns, rows, fields)
+	case width == 1:
+		vec.Clip(columns[0], rows, fields[0].Low, fields[0].High)
+	default:
+		for first, column := range columns {
+			for i := range column {
+				column[i] = rows[i*width+first]
+			}
+			vec.Clip(column, column, fields[first].Low, fields[first].High)
+		}
+	}
+	// A lane that is about to be reset ticks with the rest, which keeps the loops
+	// dense. Its action was not checked, so it gets a safe one.
+	for _, i := range w.skipped {
+		for f, column := range columns {
+			column[i] = fields[f].Low
+		}
+	}
+}
+
+func unflatten(columns [][]float32, flat []float32, fields []Field) {
+	for i, action := range flat {
+		rest := uint32(action)
+		for f, field := range slices.Backward(fields) {
+			count := uint32(field.Count())
+			columns[f][i], rest = float32(rest%count), rest/count
+		}
+	}
+}
+
+// Encode writes an action, given field by field, as the task's environments take it.
+func (t *Task) Encode(dst, fields []float32) {
+	if t.action.Width() == len(fields) {
+		copy(dst, fields)
+		return
+	}
+	dst[0] = 0
+	for f, field := range t.Sight.Action.Fields {
+		dst[0] = dst[0]*float32(field.Count()) + fields[f]
+	}
+}

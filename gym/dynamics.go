@@ -1,0 +1,125 @@
+package gym
+
+import "github.com/peekgym/peekgym/internal/rng"
+
+type (
+	// Generator is NumPy's default generator. Start states draw from it, as Gymnasium's do.
+	Generator = rng.PCG
+	// Stream is a lane's source of process or sensor noise.
+	Stream = rng.Stream
+)
+
+// Dynamics is a world, with no clock, sensing or bookkeeping. It keeps no state
+// of its own: many threads and environments call one value at once.
+type Dynamics interface {
+	Describe() Description
+	Starter
+	// Tick advances every lane of the block, and sets its reward. It sets Terminated
+	// only where an episode ends. It may be given a lane that has just ended, whose
+	// outcome is then dropped.
+	Tick(b *Block)
+	// Observe writes the observation of each lane's state.
+	Observe(b *Block, dst Rows)
+}
+
+// Starter draws the first state of an episode, one value for each variable.
+type Starter interface {
+	Start(state []float64, random *Generator)
+}
+
+// StartOptions is for dynamics whose reset takes options.
+type StartOptions interface {
+	// Starter returns a pointer to a struct of options at their defaults, tagged as a [Config] is.
+	Starter() Starter
+}
+
+// Description is what the engine needs to know of some dynamics.
+type Description struct {
+	State   []Variable
+	Control Space
+	// Observation is the space of exact observations. Under noise, a field
+	// that bears a variable's name is widened by that variable's noise.
+	Observation Space
+	// Idle is the control between looks under interval sensing. If nil, the chosen one is held.
+	Idle []float32
+	// Discount and MaxTicks are the defaults of those rules; a Discount of 0 means 1.
+	Discount float64
+	MaxTicks int
+}
+
+// Variable is one column of the state.
+type Variable struct {
+	Name string
+	// Noise is the largest error of a noisy look.
+	Noise float64
+}
+
+// State holds a column for each variable, with an entry for each lane.
+type State [][]float64
+
+// BlockSize is the most lanes that dynamics and sensors get at once: their columns stay in cache.
+const BlockSize = 256
+
+// Block is a run of lanes. All its columns have the same length.
+type Block struct {
+	State State
+	// Control has a column for each field, within its bounds.
+	Control    [][]float32
+	Noise      []Stream
+	Reward     []float64
+	Terminated []bool
+	// Scratch is free for use during a call.
+	Scratch [2][]float64
+}
+
+// NewBlock allocates a block, for callers that run dynamics as a model.
+func NewBlock(d Description, lanes int) *Block {
+	return &Block{
+		State: columns[float64](len(d.State), lanes), Control: columns[float32](d.Control.Width(), lanes),
+		Noise: make([]Stream, lanes), Reward: make([]float64, lanes), Terminated: make([]bool, lanes),
+		Scratch: [2][]float64(columns[float64](2, lanes)),
+	}
+}
+
+// Resize sets the number of lanes, up to that which the block was made for.
+func (b *Block) Resize(lanes int) {
+	window(b.State, b.State, 0, lanes)
+	window(b.Control, b.Control, 0, lanes)
+	window(b.Scratch[:], b.Scratch[:], 0, lanes)
+	b.Noise, b.Reward, b.Terminated = b.Noise[:lanes], b.Reward[:lanes], b.Terminated[:lanes]
+}
+
+// Rows is a table of observations, one row for each lane.
+type Rows struct {
+	Values []float32
+	Width  int
+}
+
+// Row returns a lane's row. It may have room for more than the dynamics' own fields.
+func (r Rows) Row(lane int) []float32 { return r.Values[lane*r.Width:][:r.Width] }
+
+// Set fills the first fields of every row from the given columns.
+func (r Rows) Set(columns ...[]float64) {
+	for field, column := range columns {
+		values, at := r.Values, field
+		for _, x := range column {
+			values[at] = float32(x)
+			at += r.Width
+		}
+	}
+}
+
+func columns[T any](count, lanes int) [][]T {
+	all, values := make([][]T, count), make([]T, count*lanes)
+	for i := range all {
+		all[i] = values[i*lanes : (i+1)*lanes : (i+1)*lanes]
+	}
+	return all
+}
+
+// window points each column of dst at the lanes from and up to to of src's.
+func window[T any](dst, src [][]T, from, to int) {
+	for i := range dst {
+		dst[i] = src[i][from:to]
+	}
+}

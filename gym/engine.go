@@ -1,0 +1,154 @@
+package gym
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/peekgym/peekgym/internal/parallel"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// lanesPerThread is the least work that repays waking a thread.
+const lanesPerThread = 8192
+
+type status uint8
+
+const (
+	unstarted status = iota
+	running
+	ended
+)
+
+// lanes is all that changes in a batch, as columns.
+type lanes struct {
+	state, seen State
+	status      []status
+	// ticks counts from the episode's start, decisions too where they differ, and age from the last look.
+	ticks, decisions []int64
+	age              []float32
+	// Each episode splits its two noise streams from episodes, so that
+	// neither looks nor the length of past episodes can change the world.
+	starts                            []Generator
+	episodes, worldNoise, sensorNoise []Stream
+}
+
+// Engine is an [Env] in this process. A step allocates nothing.
+type Engine struct {
+	lanes
+	task *Task
+	spec Spec
+	// waiting counts, for each block, the lanes that are not running.
+	waiting []int
+	workers []*worker
+	team    *parallel.Team
+
+	// The arguments of the step in progress.
+	actions []float32
+	out     *Result
+}
+
+// Check fills a batch's defaults, one lane and NextStep, or says what is wrong with it.
+func (b *Batch) Check() error {
+	if b.Lanes == 0 {
+		b.Lanes = 1
+	}
+	if b.Autoreset == "" {
+		b.Autoreset = NextStep
+	}
+	modes := []string{string(NextStep), string(SameStep), string(Disabled)}
+	switch {
+	case b.Lanes < 0:
+		return Errorf(BadOption, "a batch needs at least one lane, not %d", b.Lanes).In("lanes")
+	case b.Lanes > MaxLanes:
+		return Errorf(TooManyLanes, "a batch may have %d lanes, not %d", MaxLanes, b.Lanes).In("lanes")
+	case !slices.Contains(modes, string(b.Autoreset)):
+		return Errorf(BadOption, "%s", settings.Unknown("autoreset mode", string(b.Autoreset), modes)).In("autoreset")
+	case b.Threads < 0 || b.Threads > 256:
+		return Errorf(BadOption, "threads must be from 0 to 256, not %d", b.Threads).In("threads")
+	}
+	return nil
+}
+
+func (b Batch) blocks() int { return (b.Lanes + BlockSize - 1) / BlockSize }
+
+func (b Batch) threads() int {
+	if b.Threads > 0 {
+		return min(b.Threads, b.blocks())
+	}
+	return max(1, min(runtime.GOMAXPROCS(0), b.Lanes/lanesPerThread))
+}
+
+// New makes a batch of the task. It must be reset before its first step.
+func (t *Task) New(batch Batch) (*Engine, error) {
+	if err := batch.Check(); err != nil {
+		return nil, err
+	}
+	n := batch.Lanes
+	e := &Engine{task: t, spec: t.Spec(batch), waiting: make([]int, batch.blocks()), lanes: lanes{
+		state: columns[float64](len(t.World.State), n), status: make([]status, n),
+		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float32, n),
+		starts: make([]Generator, n), episodes: make([]Stream, n), worldNoise: make([]Stream, n), sensorNoise: make([]Stream, n),
+	}}
+	e.seen = e.state
+	if !t.Sight.Direct {
+		e.seen = columns[float64](len(t.World.State), n)
+	}
+	for range batch.threads() {
+		e.workers = append(e.workers, newWorker(e))
+	}
+	e.team = parallel.NewTeam(len(e.workers), func(worker, job int) {
+		for block := job * blocksPerJob; block < min((job+1)*blocksPerJob, len(e.waiting)); block++ {
+			e.workers[worker].step(block)
+		}
+	})
+	e.countWaiting()
+	return e, nil
+}
+
+// blocksPerJob keeps threads from sharing cache lines, and lets memory be read ahead.
+const blocksPerJob = 8
+
+func (e *Engine) countWaiting() {
+	clear(e.waiting)
+	for lane, s := range e.status {
+		if s != running {
+			e.waiting[lane/BlockSize]++
+		}
+	}
+}
+
+// Spec describes the environment.
+func (e *Engine) Spec() Spec { return e.spec }
+
+// Close does nothing: an Engine holds only memory.
+func (e *Engine) Close() error { return nil }
+
+// Step makes one decision in every lane. If it fails, nothing has changed.
+func (e *Engine) Step(actions []float32, dst *Result) error {
+	if err := e.ready(); err != nil {
+		return err
+	}
+	if err := e.validate(actions); err != nil {
+		return err
+	}
+	e.actions, e.out = actions, dst
+	e.team.Run((len(e.waiting) + blocksPerJob - 1) / blocksPerJob)
+	dst.Ended, dst.Skipped = 0, 0
+	for _, w := range e.workers {
+		dst.Ended, dst.Skipped = dst.Ended+w.endedCount, dst.Skipped+w.skippedCount
+		w.endedCount, w.skippedCount = 0, 0
+	}
+	return nil
+}
+
+func (e *Engine) ready() error {
+	// The first reset takes every lane, so lane 0 speaks for all.
+	if e.status[0] == unstarted {
+		return Errorf(NeedsReset, "step was called before reset")
+	}
+	if e.spec.Autoreset == Disabled && slices.Max(e.waiting) > 0 {
+		lane := slices.Index(e.status, ended)
+		return Errorf(NeedsReset, "the episode in lane %d has ended; reset it before the next step", lane).At(lane)
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+// Package tabular holds a Markov decision process as sparse tables. A [Model] is
+// [gym.Dynamics], so the sampler and the solvers read the same numbers.
+package tabular
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
+// Outcome is one way that an action can turn out.
+type Outcome struct {
+	Probability float64
+	Reward      float64
+	Next        int32
+	// Ends is true if the outcome ends the episode.
+	Ends bool
+}
+
+// NoIdle is the Idle of a model whose chosen action is held between looks.
+const NoIdle = -1
+
+// Header is all of a model but its outcomes.
+type Header struct {
+	States, Actions []string
+	// Starts is the probability of starting in each state.
+	Starts []float64
+	// Idle is the action between looks under interval sensing, or NoIdle.
+	Idle     int
+	Discount float64
+	MaxTicks int
+}
+
+// Model is a Markov decision process. It never changes.
+type Model struct {
+	Header
+	// Row r = state*len(Actions) + action has outcomes[offsets[r]:offsets[r+1]].
+	offsets  []uint32
+	outcomes []Outcome
+	slots    []slot
+	// startBelow is the running sum of Starts.
+	startBelow []float64
+}
+
+// New builds a model. For each state and action, row must give outcomes whose probabilities sum to 1.
+func New(header Header, row func(state, action int) []Outcome) *Model {
+	m := &Model{Header: header, offsets: make([]uint32, 1, len(header.States)*len(header.Actions)+1)}
+	for state := range m.States {
+		for action := range m.Actions {
+			for _, o := range row(state, action) {
+				if o.Probability > 0 {
+					m.outcomes = append(m.outcomes, o)
+				}
+			}
+			m.offsets = append(m.offsets, uint32(len(m.outcomes)))
+		}
+	}
+	m.outcomes = slices.Clip(m.outcomes)
+	m.prepareSampling()
+	return m
+}
+
+// Outcomes returns what may follow an action in a state. The caller must not change it.
+func (m *Model) Outcomes(state, action int) []Outcome {
+	row := state*len(m.Actions) + action
+	return m.outcomes[m.offsets[row]:m.offsets[row+1]]
+}
+
+// Reward is the expected reward of an action in a state.
+func (m *Model) Reward(state, action int) float64 {
+	sum := 0.0
+	for _, o := range m.Outcomes(state, action) {
+		sum += o.Probability * o.Reward
+	}
+	return sum
+}
+
+// Tables returns the model. Dynamics that embed a Model are tabular by this method.
+func (m *Model) Tables() *Model { return m }
+
+// Of returns the tables of some dynamics, or nil if they have none.
+func Of(dynamics gym.Dynamics) *Model {
+	if tabular, ok := dynamics.(interface{ Tables() *Model }); ok {
+		return tabular.Tables()
+	}
+	return nil
+}
+
+// Numbered returns the names "0" to "n-1".
+func Numbered(n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = strconv.Itoa(i)
+	}
+	return names
+}
+
+// StartIn is the Starts of a model with n states that always starts in the given one.
+func StartIn(state, n int) []float64 {
+	starts := make([]float64, n)
+	starts[state] = 1
+	return starts
+}
+
+// Describe implements gym.Dynamics.
+func (m *Model) Describe() gym.Description {
+	d := gym.Description{
+		State:   []gym.Variable{{Name: "state"}},
+		Control: gym.NewDiscrete("control", len(m.Actions)), Observation: gym.NewDiscrete("state", len(m.States)),
+		Discount: m.Discount, MaxTicks: m.MaxTicks,
+	}
+	if m.Idle != NoIdle {
+		d.Idle = []float32{float32(m.Idle)}
+	}
+	return d
+}
+
+// Observe implements gym.Dynamics.
+func (m *Model) Observe(b *gym.Block, dst gym.Rows) { dst.Set(b.State[0]) }

@@ -1,0 +1,73 @@
+package tabular
+
+import (
+	"math"
+	"math/bits"
+	"sort"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
+// slot is an entry of Walker's alias table, which samples a row of any length
+// without a search: pick a slot evenly, then its own outcome or its alias.
+type slot struct {
+	// keep is the chance of the slot's own outcome, out of 2⁶⁴.
+	keep  uint64
+	alias uint32
+}
+
+func (m *Model) prepareSampling() {
+	m.slots = make([]slot, len(m.outcomes))
+	var mass []float64
+	var light, heavy []uint32
+	for row, first := range m.offsets[:len(m.offsets)-1] {
+		outcomes := m.outcomes[first:m.offsets[row+1]]
+		mass, light, heavy = mass[:0], light[:0], heavy[:0]
+		for i, o := range outcomes {
+			m.slots[int(first)+i] = slot{math.MaxUint64, first + uint32(i)}
+			if mass = append(mass, o.Probability*float64(len(outcomes))); mass[i] < 1 {
+				light = append(light, uint32(i))
+			} else {
+				heavy = append(heavy, uint32(i))
+			}
+		}
+		for len(light) > 0 && len(heavy) > 0 {
+			l, h := light[len(light)-1], heavy[len(heavy)-1]
+			light = light[:len(light)-1]
+			m.slots[first+l] = slot{uint64(mass[l] * 0x1p64), first + h}
+			if mass[h] -= 1 - mass[l]; mass[h] < 1 {
+				heavy, light = heavy[:len(heavy)-1], append(light, h)
+			}
+		}
+	}
+	sum := 0.0
+	for _, p := range m.Starts {
+		sum += p
+		m.startBelow = append(m.startBelow, sum)
+	}
+}
+
+// Start implements gym.Dynamics.
+func (m *Model) Start(state []float64, random *gym.Generator) {
+	u := random.Uniform(0, m.startBelow[len(m.startBelow)-1])
+	state[0] = float64(sort.Search(len(m.startBelow)-1, func(s int) bool { return u < m.startBelow[s] }))
+}
+
+// Tick implements gym.Dynamics.
+func (m *Model) Tick(b *gym.Block) {
+	state := b.State[0]
+	n := len(state)
+	action, noise, reward, terminated := b.Control[0][:n], b.Noise[:n], b.Reward[:n], b.Terminated[:n]
+	actions, offsets, slots, outcomes := len(m.Actions), m.offsets, m.slots, m.outcomes
+	for i := range state {
+		row := int(state[i])*actions + int(action[i])
+		first := offsets[row]
+		pick, rest := bits.Mul64(noise[i].Uint64(), uint64(offsets[row+1]-first))
+		own := first + uint32(pick)
+		// Arithmetic, not a branch, which chance would defeat.
+		_, keeps := bits.Sub64(rest, slots[own].keep, 0)
+		alias := slots[own].alias
+		o := &outcomes[alias+(own-alias)*uint32(keeps)]
+		state[i], reward[i], terminated[i] = float64(o.Next), o.Reward, o.Ends
+	}
+}

@@ -1,0 +1,187 @@
+package gym
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// Options are values by name: anything that marshals to the JSON which the option takes.
+type Options = map[string]any
+
+// Setting describes an option and holds its value.
+type Setting = settings.Setting
+
+// Rules are the options that every task has.
+type Rules struct {
+	Sensing      string  `json:"sensing" doc:"how the agent looks"`
+	Cost         float64 `json:"cost" doc:"the price of one exact look" min:"0" max:"1e12"`
+	Pricing      string  `json:"pricing" doc:"fee: reward is task reward minus paid; bonus: that, plus cost for each tick" oneof:"fee bonus"`
+	FeeTiming    string  `json:"fee_timing" doc:"look: paid with the tick that ends in the look; start: when the decision begins" oneof:"look start"`
+	Discount     float64 `json:"discount" doc:"per tick" above:"0" max:"1"`
+	MaxInterval  int     `json:"max_interval" doc:"the longest blind stretch under interval and plan" min:"1" max:"4096"`
+	MaxTicks     int     `json:"max_ticks" doc:"the time limit in ticks; 0 for none" min:"0" max:"1e15"`
+	MaxDecisions int     `json:"max_decisions" doc:"a second limit, in calls of step; 0 for none" min:"0" max:"1e15"`
+	ShowAge      bool    `json:"show_age" doc:"under skip, append the ticks since the sample was taken"`
+	FlatActions  bool    `json:"flat_actions" doc:"one Discrete in place of MultiDiscrete, row-major"`
+}
+
+// Bonus is what every tick adds to the reward.
+func (r Rules) Bonus() float64 {
+	if r.Pricing == "bonus" {
+		return r.Cost
+	}
+	return 0
+}
+
+// PaysAtStart reports whether a look is paid for when its decision begins.
+func (r Rules) PaysAtStart() bool { return r.FeeTiming == "start" }
+
+// Config is a pointer to a struct of the dynamics' own options, at their defaults:
+//
+//	G float64 `json:"g" doc:"gravity" min:"0"`
+//
+// The tags min, max, above and below bound a number; oneof lists a string's choices.
+type Config interface {
+	Build() (Dynamics, error)
+}
+
+// Entry is a task's line in a catalog.
+type Entry struct {
+	ID     string
+	Doc    string
+	Config func() Config
+	// Defaults are the options that the id itself sets.
+	Defaults Options
+	// Example holds options that the task cannot be built without; listings and tests use them.
+	Example Options
+}
+
+// Catalog builds tasks by id.
+type Catalog struct {
+	Entries  []Entry
+	Sensings []Sensing
+}
+
+// With returns the catalog with more entries.
+func (c Catalog) With(entries ...Entry) Catalog {
+	c.Entries = slices.Concat(c.Entries, entries)
+	return c
+}
+
+// Entry finds an id, with or without Python's prefix "peekgym/".
+func (c Catalog) Entry(id string) (Entry, error) {
+	id = strings.TrimPrefix(id, "peekgym/")
+	var ids []string
+	for _, entry := range c.Entries {
+		if entry.ID == id {
+			return entry, nil
+		}
+		ids = append(ids, entry.ID)
+	}
+	return Entry{}, Errorf(UnknownTask, "%s", settings.Unknown("task", id, ids))
+}
+
+// Task is dynamics and a sensor under rules. It never changes, so many environments can share it.
+type Task struct {
+	Entry
+	Rules    Rules
+	Dynamics Dynamics
+	World    Description
+	Sensor   Sensor
+	Sight    Sight
+
+	config   Config
+	sensings []string
+	action   Space
+}
+
+// Task builds a task. The options override the id's own.
+func (c Catalog) Task(id string, options Options) (*Task, error) {
+	entry, err := c.Entry(id)
+	if err != nil {
+		return nil, err
+	}
+	t := &Task{Entry: entry, config: entry.Config()}
+	if err := t.build(options, c.Sensings); err != nil {
+		return nil, AsError(err, BadOption)
+	}
+	return t, nil
+}
+
+func (t *Task) build(options Options, sensings []Sensing) (err error) {
+	t.Rules = Rules{Sensing: "full", Pricing: "fee", FeeTiming: "look", MaxInterval: 32, MaxTicks: -1, ShowAge: true}
+	for _, values := range []Options{t.Defaults, options} {
+		if err := settings.Decode("option", values, &t.Rules, t.config); err != nil {
+			return err
+		}
+	}
+	if t.Dynamics, err = t.config.Build(); err != nil {
+		return err
+	}
+	t.World = t.Dynamics.Describe()
+	t.Rules.inherit(t.World)
+
+	for _, sensing := range sensings {
+		t.sensings = append(t.sensings, sensing.Name)
+	}
+	chosen := slices.Index(t.sensings, t.Rules.Sensing)
+	if chosen < 0 {
+		return Errorf(BadOption, "%s", settings.Unknown("sensing", t.Rules.Sensing, t.sensings)).In("sensing")
+	}
+	if t.Sensor, err = sensings[chosen].New(t.World, t.Rules); err != nil {
+		return err
+	}
+	t.Sight = t.Sensor.Describe()
+	if t.Rules.PaysAtStart() && !t.Sight.MultiTick && !t.Sight.Direct {
+		return Errorf(BadOption, "fee_timing=start needs a decision that always ends in a look, which sensing=%s does not have",
+			t.Rules.Sensing).In("fee_timing")
+	}
+	t.action = t.Sight.Action
+	if t.Rules.FlatActions {
+		t.action, err = flatSpace(t.action)
+	}
+	return err
+}
+
+// inherit fills the rules that no option set from the dynamics.
+func (r *Rules) inherit(world Description) {
+	if r.Discount == 0 {
+		r.Discount = world.Discount
+	}
+	if r.Discount == 0 {
+		r.Discount = 1
+	}
+	if r.MaxTicks < 0 {
+		r.MaxTicks = world.MaxTicks
+	}
+}
+
+// Options returns the value of every option: with the id, they build the task again.
+func (t *Task) Options() Options { return settings.Values(&t.Rules, t.config) }
+
+// Settings describes every option, with its value in this task.
+func (t *Task) Settings() []Setting {
+	all := settings.Describe(&t.Rules, t.config)
+	all[0].Choices = t.sensings
+	return all
+}
+
+// Spec describes a batch of the task.
+func (t *Task) Spec(batch Batch) Spec {
+	return Spec{
+		Task: t.ID, Batch: batch, Rules: t.Rules, Action: t.action, Observation: t.Sight.Observation,
+		Priced: !t.Sight.Direct || t.Rules.Cost > 0, MultiTick: t.Sight.MultiTick,
+	}
+}
+
+// Merge returns the union of some options; later ones win.
+func Merge(all ...Options) Options {
+	merged := Options{}
+	for _, options := range all {
+		maps.Copy(merged, options)
+	}
+	return merged
+}

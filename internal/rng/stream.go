@@ -1,0 +1,27 @@
+package rng
+
+import "math/rand/v2"
+
+// Stream is SplitMix64: eight bytes a lane, and a nanosecond a draw.
+type Stream uint64
+
+// Uint64 returns the next 64 bits.
+func (s *Stream) Uint64() uint64 {
+	*s += 0x9e3779b97f4a7c15
+	z := uint64(*s)
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// Float64 draws from [0, 1).
+func (s *Stream) Float64() float64 { return unit(s.Uint64()) }
+
+// Normal draws from the standard normal distribution.
+func (s *Stream) Normal() float64 { return rand.New(s).NormFloat64() }
+
+// Split starts a new stream from this one.
+func (s *Stream) Split() Stream { return Stream(s.Uint64()) }
+
+// Signed draws from [-1, 1).
+func (s *Stream) Signed() float64 { return float64(int64(s.Uint64())>>11) * 0x1p-52 }

@@ -1,0 +1,160 @@
+// Package settings reads named values into tagged structs, so that a task's options
+// and an agent's settings have one name, one check and one description everywhere.
+//
+//	Cost float64 `json:"cost" doc:"the price of a look" min:"0"`
+//
+// The tags min, max, above and below bound a number (or each number of a list);
+// oneof lists a string's choices. A struct's present values are the defaults.
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Setting is one named value and its meaning.
+type Setting struct {
+	Name    string   `json:"name"`
+	Value   any      `json:"value"`
+	Doc     string   `json:"doc"`
+	Choices []string `json:"choices,omitempty"`
+}
+
+// Error says which setting was refused, and why.
+type Error struct{ Name, Reason string }
+
+func (e *Error) Error() string { return e.Reason }
+
+type field struct {
+	name  string
+	tag   reflect.StructTag
+	value reflect.Value
+}
+
+func fields(targets ...any) []field {
+	var all []field
+	for _, target := range targets {
+		value := reflect.Indirect(reflect.ValueOf(target))
+		for _, f := range reflect.VisibleFields(value.Type()) {
+			if f.Tag.Get("doc") != "" {
+				all = append(all, field{f.Tag.Get("json"), f.Tag, value.FieldByIndex(f.Index)})
+			}
+		}
+	}
+	return all
+}
+
+// Describe lists the settings of the given structs, with their present values.
+func Describe(targets ...any) []Setting {
+	all := []Setting{}
+	for _, f := range fields(targets...) {
+		all = append(all, Setting{f.name, f.value.Interface(), f.tag.Get("doc"), strings.Fields(f.tag.Get("oneof"))})
+	}
+	return all
+}
+
+// Values returns the present values of the given structs by name.
+func Values(targets ...any) map[string]any {
+	values := map[string]any{}
+	for _, f := range fields(targets...) {
+		values[f.name] = f.value.Interface()
+	}
+	return values
+}
+
+// Decode sets the fields that values names. A nil value keeps the default.
+// The kind, such as "option", is what messages call a setting.
+func Decode(kind string, values map[string]any, targets ...any) error {
+	all := fields(targets...)
+	names := make([]string, len(all))
+	for i, f := range all {
+		names[i] = f.name
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return &Error{name, Unknown(kind, name, names)}
+		}
+		if err := all[i].set(values[name]); err != nil {
+			return &Error{name, fmt.Sprintf("%s %s: %v", kind, name, err)}
+		}
+	}
+	return nil
+}
+
+func (f field) set(value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("must be %s, not %v", wanted(f.value.Type()), value)
+	}
+	if string(text) == "null" {
+		return nil
+	}
+	// People write counts as 1e6 or 200.0, which JSON's reader takes only for floats.
+	if number, err := strconv.ParseFloat(string(text), 64); err == nil && f.value.CanInt() {
+		text = strconv.AppendFloat(nil, number, 'f', -1, 64)
+	}
+	fresh := reflect.New(f.value.Type())
+	if err := json.Unmarshal(text, fresh.Interface()); err != nil {
+		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+			return fmt.Errorf("must be %s, not %.40s", wanted(f.value.Type()), text)
+		}
+		return err
+	}
+	f.value.Set(fresh.Elem())
+	return f.check(f.value)
+}
+
+func wanted(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Float64:
+		return "a finite number"
+	case reflect.Slice:
+		return "a list, each item " + wanted(t.Elem())
+	default:
+		return "text"
+	}
+}
+
+var bounds = []struct {
+	tag, phrase string
+	holds       func(x, bound float64) bool
+}{
+	{"min", "at least", func(x, bound float64) bool { return x >= bound }},
+	{"max", "at most", func(x, bound float64) bool { return x <= bound }},
+	{"above", "above", func(x, bound float64) bool { return x > bound }},
+	{"below", "below", func(x, bound float64) bool { return x < bound }},
+}
+
+func (f field) check(value reflect.Value) error {
+	switch value.Kind() {
+	case reflect.Slice:
+		for _, item := range value.Seq2() {
+			if err := f.check(item); err != nil {
+				return err
+			}
+		}
+	case reflect.String:
+		if choices := strings.Fields(f.tag.Get("oneof")); len(choices) > 0 && !slices.Contains(choices, value.String()) {
+			return errors.New(Unknown("value", value.String(), choices))
+		}
+	case reflect.Int, reflect.Float64:
+		x := value.Convert(reflect.TypeFor[float64]()).Float()
+		for _, b := range bounds {
+			if bound, err := strconv.ParseFloat(f.tag.Get(b.tag), 64); err == nil && !b.holds(x, bound) {
+				return fmt.Errorf("must be %s %s, not %v", b.phrase, f.tag.Get(b.tag), value)
+			}
+		}
+	}
+	return nil
+}

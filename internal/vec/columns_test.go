@@ -1,0 +1,96 @@
+package vec
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// twins runs f with the kernels and without them, and requires one answer.
+func twins[T any](t *testing.T, f func() T) T {
+	t.Helper()
+	fast := f()
+	defer func(was bool) { accelerated = was }(accelerated)
+	accelerated = false
+	require.Equal(t, f(), fast)
+	return fast
+}
+
+func normals[T float32 | float64](n int, scale float64) []T {
+	random := rand.New(rand.NewPCG(uint64(n), 1))
+	x := make([]T, n)
+	for i := range x {
+		x[i] = T(random.NormFloat64() * scale)
+	}
+	return x
+}
+
+func TestSinCosMatchesTheStandardLibrary(t *testing.T) {
+	for _, scale := range []float64{1e-9, 1, 100, 1e7} {
+		x := append(normals[float64](4999, scale), 0, math.Pi, -math.Pi/2, math.Pi/4)
+		got := twins(t, func() [2][]float64 {
+			sin, cos := make([]float64, len(x)), make([]float64, len(x))
+			SinCos(sin, cos, x)
+			return [2][]float64{sin, cos}
+		})
+		for i := range x {
+			require.InDelta(t, math.Sin(x[i]), got[0][i], 3e-16, "sin %v", x[i])
+			require.InDelta(t, math.Cos(x[i]), got[1][i], 3e-16, "cos %v", x[i])
+		}
+	}
+}
+
+func TestFiniteFindsABadValueAnywhere(t *testing.T) {
+	x := append(normals[float32](19, 1e30), math.MaxFloat32)
+	require.True(t, twins(t, func() bool { return Finite(x) }))
+	for i := range x {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+			y := slices.Clone(x)
+			y[i] = float32(bad)
+			require.False(t, twins(t, func() bool { return Finite(y) }))
+		}
+	}
+}
+
+func TestClip(t *testing.T) {
+	x := normals[float32](37, 3)
+	got := twins(t, func() []float32 {
+		dst := make([]float32, len(x))
+		Clip(dst, x, -1, 2)
+		return dst
+	})
+	for i := range x {
+		require.Equal(t, min(max(x[i], -1), 2), got[i])
+	}
+}
+
+func TestCopyWhere(t *testing.T) {
+	src, mask := normals[float64](23, 1), make([]bool, 23)
+	for i := range mask {
+		mask[i] = src[i] > 0
+	}
+	got := twins(t, func() []float64 {
+		dst := make([]float64, len(src))
+		CopyWhere(dst, src, mask)
+		return dst
+	})
+	for i := range src {
+		require.Equal(t, max(src[i], 0), got[i])
+	}
+}
+
+func BenchmarkSinCos(b *testing.B) {
+	x, sin, cos := normals[float64](1000, 10), make([]float64, 1000), make([]float64, 1000)
+	for b.Loop() {
+		SinCos(sin, cos, x)
+	}
+}
+
+func TestEither(t *testing.T) {
+	a, b := make([]bool, 19), make([]bool, 19)
+	a[0], a[7], b[7], b[9], a[18] = true, true, true, true, true
+	require.Equal(t, []int{0, 7, 9, 18}, Either(nil, a, b))
+}

@@ -1,0 +1,6 @@
+// Package vec holds general kernels over slices. On amd64 with AVX2 and FMA they
+// run as generated assembly; elsewhere, on a slice's last few elements, and under
+// the build tag purego they run as portable twins that give the same bits.
+package vec
+
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg vec

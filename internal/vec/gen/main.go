@@ -1,0 +1,62 @@
+// Command gen writes the AVX2 kernels of package vec. Each kernel does the
+// operations of its portable twin in the same order, so that both give the same bits.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	sinCos()
+	finite()
+	clip()
+	copyWhere()
+	Generate()
+}
+
+// kernel starts a function that keeps none of its pointers.
+func kernel(name, signature string) {
+	TEXT(name, NOSPLIT, signature)
+	Pragma("noescape")
+}
+
+// pointer loads a pointer argument.
+func pointer(name string) Register { return Load(Param(name), GP64()) }
+
+// at addresses element i of an array whose elements take size bytes.
+func at(base, i Register, size uint8) Mem { return Mem{Base: base, Index: i, Scale: size} }
+
+// each runs body for i = 0, step, 2*step ... below the argument n, which must be positive.
+func each(step uint8, body func(i Register)) {
+	n, i := Load(Param("n"), GP64()), GP64()
+	XORQ(i, i)
+	Label("loop")
+	body(i)
+	ADDQ(U8(step), i)
+	CMPQ(i, n)
+	JL(LabelRef("loop"))
+}
+
+func finish() {
+	VZEROUPPER()
+	RET()
+}
+
+// broadcast fills a vector with a float32 argument.
+func broadcast(name string) VecVirtual {
+	all := YMM()
+	VBROADCASTSS(Load(Param(name), XMM()), all)
+	return all
+}
+
+// constants reads a table of vectors from first to last, as the twin lists them.
+type constants struct{ next Mem }
+
+func (c *constants) take() Mem {
+	m := c.next
+	c.next = m.Offset(32)
+	return m
+}
