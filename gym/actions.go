@@ -22,13 +22,20 @@ func flatSpace(s Space) (Space, error) {
 	return NewDiscrete("action", count), nil
 }
 
+// CheckLength says whether there is one row of actions for each lane.
+func (s *Spec) CheckLength(actions []float32) error {
+	if want := s.Lanes * s.Action.Width(); len(actions) != want {
+		return Errorf(BadAction, "got %d action values, but %d lanes of %s take %d", len(actions), s.Lanes, s.Action, want)
+	}
+	return nil
+}
+
 // validate checks the whole batch before any lane moves.
 func (e *Engine) validate(actions []float32) error {
-	space := e.spec.Action
-	if len(actions) != e.spec.Lanes*space.Width() {
-		return Errorf(BadAction, "got %d action values, but %d lanes of %s take %d",
-			len(actions), e.spec.Lanes, space, e.spec.Lanes*space.Width())
+	if err := e.spec.CheckLength(actions); err != nil {
+		return err
 	}
+	space := e.spec.Action
 	if allowed(space, space.Fields, actions) {
 		return nil
 	}

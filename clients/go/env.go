@@ -1,0 +1,101 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/wire"
+)
+
+// Env is a [gym.Env] on a server. It uses the protocol's binary form.
+type Env struct {
+	conn    *Conn
+	id      uint32
+	spec    gym.Spec
+	frame   *wire.Frame
+	actions *wire.Actions
+}
+
+// Make builds a task on the server, and returns a batch of it.
+func (c *Conn) Make(task string, options gym.Options, batch gym.Batch) (*Env, error) {
+	if err := batch.Check(); err != nil {
+		return nil, err
+	}
+	var made wire.Made
+	err := c.Call(wire.Make{
+		Envelope: wire.Envelope{Verb: "make"}, TaskRef: wire.TaskRef{Task: task, Options: options},
+		Lanes: &batch.Lanes, Autoreset: batch.Autoreset, Threads: batch.Threads,
+	}, &made)
+	if err != nil {
+		return nil, err
+	}
+	return &Env{c, made.Env, made.Spec, wire.NewFrame(made.Spec), wire.NewActions(made.Spec)}, nil
+}
+
+// Spec describes the environment.
+func (e *Env) Spec() gym.Spec { return e.spec }
+
+func (e *Env) target(verb string) wire.Target {
+	return wire.Target{Envelope: wire.Envelope{Verb: verb}, Env: e.id}
+}
+
+// Close frees the environment on the server. The connection stays open.
+func (e *Env) Close() error { return e.conn.Call(e.target("close"), nil) }
+
+// Reset starts new episodes.
+func (e *Env) Reset(how gym.Reset, dst *gym.Result) error {
+	arguments, err := json.Marshal(wire.Arguments(how))
+	if err != nil {
+		return gym.AsError(err, gym.BadReset)
+	}
+	return e.call(wire.VerbReset, append(make([]byte, wire.HeaderSize), arguments...), dst)
+}
+
+// Step makes one decision in every lane.
+func (e *Env) Step(actions []float32, dst *gym.Result) error {
+	if err := e.spec.CheckLength(actions); err != nil {
+		return err
+	}
+	return e.call(wire.VerbStep, e.actions.Pack(actions), dst)
+}
+
+func (e *Env) call(verb wire.Verb, request []byte, dst *gym.Result) error {
+	e.conn.turn.Lock()
+	defer e.conn.turn.Unlock()
+	e.conn.lastID++
+	wire.Header{Verb: verb, ID: e.conn.lastID, Env: e.id}.Put(request)
+	return e.conn.exchange(websocket.BinaryMessage, request, func(reply io.Reader) error {
+		n, err := io.ReadFull(reply, e.frame.Memory)
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return err
+		}
+		if id := e.frame.Unpack(); id != e.conn.lastID || n != e.frame.Size(verb) {
+			return errors.New("its reply does not answer the request")
+		}
+		copy(dst.Observation, e.frame.Observation)
+		dst.Ended, dst.Skipped = e.frame.Ended, e.frame.Skipped
+		if verb == wire.VerbStep {
+			copyOutcome(dst, &e.frame.Result)
+		}
+		return nil
+	})
+}
+
+func copyOutcome(dst, src *gym.Result) {
+	copy(dst.Reward, src.Reward)
+	copy(dst.Terminated, src.Terminated)
+	copy(dst.Truncated, src.Truncated)
+	copy(dst.TaskReward, src.TaskReward)
+	copy(dst.Cost, src.Cost)
+	copy(dst.Looked, src.Looked)
+	copy(dst.Ticks, src.Ticks)
+	copy(dst.Discount, src.Discount)
+	copy(dst.Stepped, src.Stepped)
+	if src.Ended > 0 {
+		copy(dst.Final, src.Final)
+	}
+}

@@ -1,0 +1,90 @@
+// Package cli is the peekgym command. A program that adds tasks of its own calls [Main] with a larger catalog.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
+// Main runs the command line, and exits with status 1 if the command fails.
+func Main(catalog gym.Catalog) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first interrupt asks the command to finish up; a second kills it.
+	context.AfterFunc(ctx, stop)
+	if err := New(catalog).ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "peekgym:", err)
+		os.Exit(1)
+	}
+}
+
+// New returns the root command.
+func New(catalog gym.Catalog) *cobra.Command {
+	root := &cobra.Command{
+		Use: "peekgym", Short: "Reinforcement-learning environments in which looking costs something",
+		Version: gym.Version, SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(serveCommand(catalog), envsCommand(catalog))
+	return root
+}
+
+// printer gives a command the flag --json. It returns a function that prints a result in the chosen form.
+func printer(command *cobra.Command) func(result any, forPeople func(io.Writer)) error {
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	return func(result any, forPeople func(io.Writer)) error {
+		if *asJSON {
+			encoder := json.NewEncoder(command.OutOrStdout())
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(result)
+		}
+		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+		forPeople(table)
+		return table.Flush()
+	}
+}
+
+// parsePairs reads key=value flags. A value is JSON if it can be, and otherwise text.
+func parsePairs(pairs []string) (gym.Options, error) {
+	values := gym.Options{}
+	for _, pair := range pairs {
+		key, text, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%q must be written as key=value", pair)
+		}
+		var value any = text
+		switch lower := strings.ToLower(text); {
+		case lower == "true" || lower == "false":
+			value = lower == "true"
+		case json.Valid([]byte(text)):
+			value = json.RawMessage(text)
+		default:
+			if number, err := strconv.ParseFloat(text, 64); err == nil { // Such as .5
+				value = number
+			}
+		}
+		values[key] = value
+	}
+	return values, nil
+}
+
+func printSettings(w io.Writer, heading string, all []gym.Setting) {
+	fmt.Fprintf(w, "\n%s\tvalue\tmeaning\n", heading)
+	for _, s := range all {
+		value, _ := json.Marshal(s.Value)
+		if len(s.Choices) > 0 {
+			s.Doc += " (" + strings.Join(s.Choices, ", ") + ")"
+		}
+		fmt.Fprintf(w, "%s\t%.24s\t%s\n", s.Name, strings.Trim(string(value), `"`), s.Doc)
+	}
+}

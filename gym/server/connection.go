@@ -1,0 +1,173 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/poll"
+)
+
+// connection answers one client's requests, one at a time and in order.
+type connection struct {
+	*Server
+	socket *websocket.Conn
+	poller *poll.Poller
+	envs   map[uint32]*hosted
+	lastID uint32
+
+	// The request in progress: its id, and the environment that a panic would end.
+	id     json.RawMessage
+	target uint32
+	header [wire.HeaderSize]byte
+	digits [10]byte
+}
+
+func newConnection(s *Server, socket *websocket.Conn) *connection {
+	// Past the message limit a client gets an error, and the rest is thrown away. Far past it, the socket closes.
+	socket.SetReadLimit(8 * int64(s.MaxMessage))
+	return &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
+}
+
+func (c *connection) serve(ctx context.Context) {
+	defer c.socket.Close()
+	defer context.AfterFunc(ctx, func() {
+		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "the server is shutting down")
+		_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+		_ = c.socket.Close()
+	})()
+	for {
+		c.poller.Await()
+		form, message, err := c.socket.NextReader()
+		if err != nil {
+			return
+		}
+		reply, err := c.handle(form, message)
+		if err != nil {
+			form = websocket.TextMessage
+			reply, _ = c.withID(wire.Failure{Error: gym.AsError(err, wire.BadRequest)})
+		}
+		if c.socket.WriteMessage(form, reply) != nil {
+			return
+		}
+	}
+}
+
+func (c *connection) handle(form int, message io.Reader) (reply []byte, err error) {
+	c.id, c.target = nil, 0
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.Log.Error("task failed", "cause", cause, "stack", string(debug.Stack()))
+			delete(c.envs, c.target)
+			err = gym.Errorf(wire.TaskFailed, "the task failed, and its environment is closed: %v", cause)
+		}
+	}()
+	if form == websocket.BinaryMessage {
+		return c.handleBinary(message)
+	}
+	return c.handleText(message)
+}
+
+func (c *connection) readText(message io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(message, int64(c.MaxMessage)+1))
+	if len(text) > c.MaxMessage {
+		return nil, gym.Errorf(wire.MessageTooLarge, "a message may have at most %d bytes", c.MaxMessage)
+	}
+	return text, err
+}
+
+func (c *connection) handleText(message io.Reader) ([]byte, error) {
+	text, err := c.readText(message)
+	if err != nil {
+		return nil, err
+	}
+	var envelope wire.Envelope
+	err = json.Unmarshal(text, &envelope)
+	if c.id = envelope.ID; err != nil {
+		return nil, wire.Explain(err)
+	}
+	reply, err := c.answer(envelope.Verb, text)
+	if err != nil {
+		return nil, err
+	}
+	return c.withID(reply)
+}
+
+// withID marshals a reply, which must be a JSON object, and puts the request's id first.
+func (c *connection) withID(reply any) ([]byte, error) {
+	body, err := json.Marshal(reply)
+	if err != nil {
+		return nil, gym.Errorf(wire.TaskFailed, "the reply cannot be written as JSON: %v", err)
+	}
+	if c.id == nil {
+		return body, nil
+	}
+	text := append([]byte(`{"id":`), c.id...)
+	if len(body) > len("{}") {
+		text = append(text, ',')
+	}
+	return append(text, body[1:]...), nil
+}
+
+func (c *connection) handleBinary(message io.Reader) ([]byte, error) {
+	if n, err := io.ReadFull(message, c.header[:]); err != nil {
+		return nil, gym.Errorf(wire.BadRequest, "a binary request begins with a header of %d bytes; this one has %d", wire.HeaderSize, n)
+	}
+	header := wire.ReadHeader(c.header[:])
+	c.id = strconv.AppendUint(c.digits[:0], uint64(header.ID), 10)
+	if header.Verb != wire.VerbReset && header.Verb != wire.VerbStep {
+		return nil, gym.Errorf(wire.UnknownVerb, "unknown binary verb %d; 1 is reset and 2 is step", header.Verb).In("verb")
+	}
+	env, err := c.find(header.Env)
+	if err != nil {
+		return nil, err
+	}
+	if header.Verb == wire.VerbStep {
+		err = c.binaryStep(env, message)
+	} else {
+		err = c.binaryReset(env, message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return env.frame.Pack(header), nil
+}
+
+func (c *connection) binaryStep(env *hosted, message io.Reader) error {
+	body := env.actions.Memory[wire.HeaderSize:]
+	n, err := io.ReadFull(message, body)
+	if err == nil {
+		_, err = io.ReadFull(message, c.header[:1])
+	}
+	if n < len(body) || !errors.Is(err, io.EOF) {
+		column := env.frame.Actions
+		got := "more"
+		if n < len(body) {
+			got = strconv.Itoa(n)
+		}
+		return gym.Errorf(gym.BadAction, "actions must be %d bytes (%s of shape %v), but the request has %s",
+			len(body), column.Dtype, column.Shape, got).In("actions")
+	}
+	env.actions.Unpack()
+	return env.step()
+}
+
+func (c *connection) binaryReset(env *hosted, message io.Reader) error {
+	var arguments wire.ResetArguments
+	text, err := c.readText(message)
+	if err == nil && len(text) > 0 {
+		err = wire.Decode(text, &arguments)
+	}
+	if err != nil {
+		return err
+	}
+	return env.reset(arguments)
+}

@@ -1,0 +1,200 @@
+package wire
+
+import (
+	"encoding/binary"
+	"reflect"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// Verb is a binary message's verb.
+type Verb uint32
+
+// The verbs that have a binary form.
+const (
+	VerbReset Verb = 1
+	VerbStep  Verb = 2
+)
+
+// HeaderSize is the size of the four little-endian uint32 that begin every binary message.
+const HeaderSize = 16
+
+// Header begins a binary request. A reply has Verb and ID, then its counts of ended and skipped lanes.
+type Header struct {
+	Verb    Verb
+	ID, Env uint32
+}
+
+// ReadHeader reads the first HeaderSize bytes of a request.
+func ReadHeader(b []byte) Header {
+	return Header{Verb(word(b, 0)), word(b, 1), word(b, 2)}
+}
+
+// Put writes the header to the start of b.
+func (h Header) Put(b []byte) { putWords(b, uint32(h.Verb), h.ID, h.Env, 0) }
+
+func word(b []byte, i int) uint32 { return binary.LittleEndian.Uint32(b[4*i:]) }
+
+func putWords(b []byte, words ...uint32) {
+	for i, w := range words {
+		binary.LittleEndian.PutUint32(b[4*i:], w)
+	}
+}
+
+// Column places an array in a binary message. Dtype is NumPy's name for its elements.
+type Column struct {
+	Name   string `json:"name"`
+	Dtype  string `json:"dtype"`
+	Shape  []int  `json:"shape"`
+	Offset int    `json:"offset"`
+	// Info marks a column that belongs in Gymnasium's info.
+	Info bool `json:"info,omitempty"`
+}
+
+// Layout describes an environment's binary messages.
+type Layout struct {
+	Actions Column   `json:"actions"`
+	Columns []Column `json:"columns"`
+	// The sizes of replies: to reset, to step, and to a step that has final observations.
+	ResetSize int `json:"reset_size"`
+	StepSize  int `json:"step_size"`
+	FinalSize int `json:"final_size"`
+}
+
+const observation, finalObservation = "observation", "final_observation"
+
+func shape(space gym.Space, lanes int) []int {
+	if space.Kind == gym.Discrete {
+		return []int{lanes}
+	}
+	return []int{lanes, space.Width()}
+}
+
+func rowsColumn(name string, space gym.Space, lanes, offset int) (Column, int) {
+	column, size := Column{Name: name, Dtype: "float32", Shape: shape(space, lanes), Offset: offset}, 4
+	if !space.Continuous() {
+		column.Dtype, size = "int64", 8
+	}
+	return column, size * lanes * space.Width()
+}
+
+// scalar is a column of a Result with one entry for each lane.
+type scalar struct {
+	name         string
+	info, wanted bool
+	// column points to the Result's slice.
+	column any
+}
+
+func scalars(r *gym.Result, spec gym.Spec) []scalar {
+	return []scalar{
+		{"reward", false, true, &r.Reward},
+		{"task_reward", true, spec.Priced, &r.TaskReward},
+		{"cost", true, spec.Priced, &r.Cost},
+		{"ticks", true, spec.MultiTick, &r.Ticks},
+		{"discount", true, spec.MultiTick, &r.Discount},
+		{"terminated", false, true, &r.Terminated},
+		{"truncated", false, true, &r.Truncated},
+		{"looked", true, spec.Priced, &r.Looked},
+		{"stepped", false, spec.Priced && spec.Autoreset == gym.NextStep, &r.Stepped},
+	}
+}
+
+func align(offset int) int { return (offset + 7) &^ 7 }
+
+// NewLayout lays out an environment's messages. Every column is aligned for its type.
+func NewLayout(spec gym.Spec) Layout {
+	var l Layout
+	l.Actions, _ = rowsColumn("actions", spec.Action, spec.Lanes, HeaderSize)
+	first, size := rowsColumn(observation, spec.Observation, spec.Lanes, HeaderSize)
+	l.Columns, l.ResetSize = []Column{first}, HeaderSize+size
+	offset := align(l.ResetSize)
+	for _, s := range scalars(new(gym.Result), spec) {
+		if element := reflect.TypeOf(s.column).Elem().Elem(); s.wanted {
+			l.Columns = append(l.Columns, Column{s.name, element.Name(), []int{spec.Lanes}, offset, s.info})
+			offset += spec.Lanes * int(element.Size())
+		}
+	}
+	l.StepSize, l.FinalSize = offset, offset
+	if spec.Autoreset == gym.SameStep {
+		final, _ := rowsColumn(finalObservation, spec.Observation, spec.Lanes, align(offset))
+		l.Columns, l.FinalSize = append(l.Columns, final), final.Offset+size
+	}
+	return l
+}
+
+// Frame is a binary reply and a Result in the same memory, so the engine writes straight into the message.
+type Frame struct {
+	gym.Result
+	Layout
+	// Memory has room for the largest reply.
+	Memory []byte
+
+	space              gym.Space
+	observation, final rows
+	scalars            map[string]any
+}
+
+// NewFrame allocates an environment's frame.
+func NewFrame(spec gym.Spec) *Frame {
+	f := &Frame{Layout: NewLayout(spec), space: spec.Observation, scalars: map[string]any{}}
+	f.Memory = vec.Aligned(f.FinalSize)
+	from := map[string][]byte{}
+	for _, c := range f.Columns {
+		from[c.Name] = f.Memory[c.Offset:]
+	}
+	count := spec.Lanes * f.space.Width()
+	f.observation = newRows(from[observation], f.space, count)
+	if memory, ok := from[finalObservation]; ok {
+		f.final = newRows(memory, f.space, count)
+	}
+	f.Observation, f.Final = f.observation.values, f.final.values
+	for _, s := range scalars(&f.Result, spec) {
+		if !s.wanted {
+			continue
+		}
+		f.scalars[s.name] = s.column
+		switch column := s.column.(type) {
+		case *[]float64:
+			*column = vec.View[float64](from[s.name])[:spec.Lanes]
+		case *[]int64:
+			*column = vec.View[int64](from[s.name])[:spec.Lanes]
+		case *[]bool:
+			*column = vec.View[bool](from[s.name])[:spec.Lanes]
+		}
+	}
+	return f
+}
+
+// Size is the length of the reply that the frame holds.
+func (f *Frame) Size(verb Verb) int {
+	switch {
+	case verb == VerbReset:
+		return f.ResetSize
+	case f.Ended > 0:
+		return f.FinalSize
+	default:
+		return f.StepSize
+	}
+}
+
+// Pack completes the reply to a request, and returns it.
+func (f *Frame) Pack(request Header) []byte {
+	putWords(f.Memory, uint32(request.Verb), request.ID, uint32(f.Ended), uint32(f.Skipped))
+	f.observation.widen()
+	if f.Ended > 0 {
+		f.final.widen()
+	}
+	return f.Memory[:f.Size(request.Verb)]
+}
+
+// Unpack updates the Result from a reply that was read into Memory, and returns the reply's id.
+func (f *Frame) Unpack() uint32 {
+	f.Ended, f.Skipped = int(word(f.Memory, 2)), int(word(f.Memory, 3))
+	f.observation.narrow()
+	if f.Ended > 0 {
+		f.final.narrow()
+	}
+	return word(f.Memory, 1)
+}

@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// rows are actions or observations in a message. The engine's values are float32.
+// A Box's are the message's own memory; a discrete space travels as Gymnasium's int64.
+type rows struct {
+	values []float32
+	whole  []int64
+}
+
+func newRows(memory []byte, space gym.Space, count int) rows {
+	if space.Continuous() {
+		return rows{values: vec.View[float32](memory)[:count]}
+	}
+	return rows{make([]float32, count), vec.View[int64](memory)[:count]}
+}
+
+func (r rows) widen() {
+	for i, x := range r.values[:len(r.whole)] {
+		r.whole[i] = int64(x)
+	}
+}
+
+func (r rows) narrow() {
+	values := r.values[:len(r.whole)]
+	for i, x := range r.whole {
+		values[i] = float32(x)
+	}
+}
+
+// Actions is a binary step request and the engine's actions, in the same memory where they can be.
+type Actions struct {
+	Memory []byte
+	rows
+}
+
+// ActionsSize is the length of an environment's binary step request.
+func ActionsSize(spec gym.Spec) int {
+	_, size := rowsColumn("", spec.Action, spec.Lanes, 0)
+	return HeaderSize + size
+}
+
+// NewActions allocates an environment's step request.
+func NewActions(spec gym.Spec) *Actions {
+	memory := vec.Aligned(ActionsSize(spec))
+	return &Actions{memory, newRows(memory[HeaderSize:], spec.Action, spec.Lanes*spec.Action.Width())}
+}
+
+// Values are the actions as the engine takes them.
+func (a *Actions) Values() []float32 { return a.values }
+
+// Unpack updates Values from a request that was read into Memory.
+func (a *Actions) Unpack() { a.narrow() }
+
+// Pack returns the request for the given actions, with room for its header.
+func (a *Actions) Pack(actions []float32) []byte {
+	copy(a.values, actions)
+	a.widen()
+	for i, x := range a.whole {
+		// An integer cannot carry a fraction or a NaN, so one that the server will refuse stands in.
+		if float32(x) != actions[i] {
+			a.whole[i] = -1
+		}
+	}
+	return a.Memory
+}
