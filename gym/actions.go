@@ -73,17 +73,14 @@ func allowed(space Space, fields []Field, rows []float32) bool {
 func (w *worker) load(actions []float32) {
 	fields, columns, width := w.task.Sight.Action.Fields, w.decision.Action, w.spec.Action.Width()
 	rows := actions[w.from*width : w.to*width]
-	switch {
-	case width < len(fields):
+	if width < len(fields) {
 		unflatten(columns, rows, fields)
-	case width == 1:
-		vec.Clip(columns[0], rows, fields[0].Low, fields[0].High)
-	default:
-		for first, column := range columns {
-			for i := range column {
-				column[i] = rows[i*width+first]
-			}
-			vec.Clip(column, column, fields[first].Low, fields[first].High)
+	} else {
+		vec.Deinterleave(columns, rows)
+	}
+	if w.spec.Action.Continuous() {
+		for f, column := range columns {
+			vec.Clip(column, column, fields[f].Low, fields[f].High)
 		}
 	}
 	// A lane that is about to be reset ticks with the rest, which keeps the loops

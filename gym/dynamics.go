@@ -18,8 +18,8 @@ type Dynamics interface {
 	// only where an episode ends. It may be given a lane that has just ended, whose
 	// outcome is then dropped.
 	Tick(b *Block)
-	// Observe writes the observation of each lane's state.
-	Observe(b *Block, dst Rows)
+	// Observe fills a column for each field of the observation.
+	Observe(dst [][]float64, state State)
 }
 
 // Starter draws the first state of an episode, one value for each variable.
@@ -87,26 +87,6 @@ func (b *Block) Resize(lanes int) {
 	window(b.Control, b.Control, 0, lanes)
 	window(b.Scratch[:], b.Scratch[:], 0, lanes)
 	b.Noise, b.Reward, b.Terminated = b.Noise[:lanes], b.Reward[:lanes], b.Terminated[:lanes]
-}
-
-// Rows is a table of observations, one row for each lane.
-type Rows struct {
-	Values []float32
-	Width  int
-}
-
-// Row returns a lane's row. It may have room for more than the dynamics' own fields.
-func (r Rows) Row(lane int) []float32 { return r.Values[lane*r.Width:][:r.Width] }
-
-// Set fills the first fields of every row from the given columns.
-func (r Rows) Set(columns ...[]float64) {
-	for field, column := range columns {
-		values, at := r.Values, field
-		for _, x := range column {
-			values[at] = float32(x)
-			at += r.Width
-		}
-	}
 }
 
 func columns[T any](count, lanes int) [][]T {

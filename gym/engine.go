@@ -25,7 +25,7 @@ type lanes struct {
 	status      []status
 	// ticks counts from the episode's start, decisions too where they differ, and age from the last look.
 	ticks, decisions []int64
-	age              []float32
+	age              []float64
 	// Each episode splits its two noise streams from episodes, so that
 	// neither looks nor the length of past episodes can change the world.
 	starts                            []Generator
@@ -86,7 +86,7 @@ func (t *Task) New(batch Batch) (*Engine, error) {
 	n := batch.Lanes
 	e := &Engine{task: t, spec: t.Spec(batch), waiting: make([]int, batch.blocks()), lanes: lanes{
 		state: columns[float64](len(t.World.State), n), status: make([]status, n),
-		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float32, n),
+		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float64, n),
 		starts: make([]Generator, n), episodes: make([]Stream, n), worldNoise: make([]Stream, n), sensorNoise: make([]Stream, n),
 	}}
 	e.seen = e.state
@@ -119,6 +119,9 @@ func (e *Engine) countWaiting() {
 
 // Spec describes the environment.
 func (e *Engine) Spec() Spec { return e.spec }
+
+// Threads is how many threads a step uses.
+func (e *Engine) Threads() int { return len(e.workers) }
 
 // Close does nothing: an Engine holds only memory.
 func (e *Engine) Close() error { return nil }

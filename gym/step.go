@@ -12,10 +12,13 @@ type worker struct {
 	// The block holds the lanes from from up to to.
 	from, to int
 	// truth and view are windows on the block's true and seen state.
-	truth, view Block
-	decision    Decision
-	stretch     *stretch
-	firstState  []float64
+	truth Block
+	view  State
+	// observed has a column for each field of the observation.
+	observed   [][]float64
+	decision   Decision
+	stretch    *stretch
+	firstState []float64
 	// skipped and finished list lanes, from the block's first: those that spend
 	// this step on a reset, and those whose episode it ends.
 	skipped, finished        []int
@@ -29,7 +32,7 @@ func newWorker(e *Engine) *worker {
 	w := &worker{
 		Engine: e,
 		truth:  Block{State: make(State, variables), Scratch: scratch},
-		view:   Block{State: make(State, variables)},
+		view:   make(State, variables), observed: columns[float64](e.spec.Observation.Width(), n),
 		decision: Decision{
 			Action: columns[float32](e.task.Sight.Action.Width(), n), Accuracy: make([]float64, n), Ticks: make([]int32, n),
 		},
@@ -47,14 +50,17 @@ func (w *worker) open(block int) {
 	w.from, w.to = block*BlockSize, min((block+1)*BlockSize, w.spec.Lanes)
 	n, d := w.to-w.from, &w.decision
 	window(w.truth.State, w.state, w.from, w.to)
-	window(w.view.State, w.seen, w.from, w.to)
+	window(w.view, w.seen, w.from, w.to)
 	d.Noise = w.sensorNoise[w.from:w.to]
 	if len(d.Accuracy) != n {
 		window(w.truth.Scratch[:], w.truth.Scratch[:], 0, n)
+		window(w.observed[:w.task.World.Observation.Width()], w.observed, 0, n)
 		window(d.Action, d.Action, 0, n)
 		d.Accuracy, d.Ticks = d.Accuracy[:n], d.Ticks[:n]
 	}
-	w.view.Scratch = w.truth.Scratch
+	if w.task.Sight.Ages {
+		w.observed[len(w.observed)-1] = w.age[w.from:w.to]
+	}
 }
 
 // step is one decision in one block, from actions to observations.
@@ -131,16 +137,16 @@ func (w *worker) sense() {
 	if w.task.Sight.Direct {
 		return
 	}
-	w.task.Sensor.Sense(&w.decision, w.truth.State, w.view.State)
+	w.task.Sensor.Sense(&w.decision, w.truth.State, w.view)
 	if w.task.Sight.Ages {
-		age, oldest := w.age[w.from:w.to], w.spec.Observation.Fields[w.spec.Observation.Width()-1].High
+		age, oldest := w.age[w.from:w.to], float64(w.spec.Observation.Fields[len(w.observed)-1].High)
 		// A product, not a branch: looks are hard to predict.
 		for i, share := range w.decision.Accuracy[:len(age)] {
 			next := age[i] + 1
 			if next > oldest {
 				next = oldest
 			}
-			age[i] = next * float32(1-share)
+			age[i] = next * (1 - share)
 		}
 	}
 }
@@ -173,14 +179,8 @@ var allTrue = func() (all [BlockSize]bool) {
 }()
 
 func (w *worker) observe(dst []float32) {
-	width := w.spec.Observation.Width()
-	rows := Rows{dst[w.from*width : w.to*width], width}
-	w.task.Dynamics.Observe(&w.view, rows)
-	if w.task.Sight.Ages {
-		for i, age := range w.age[w.from:w.to] {
-			rows.Values[i*width+width-1] = age
-		}
-	}
+	w.task.Dynamics.Observe(w.observed[:w.task.World.Observation.Width()], w.view)
+	vec.Interleave(dst[w.from*len(w.observed):], w.observed)
 }
 
 // finish deals with the lanes whose episode has just ended.

@@ -135,7 +135,7 @@ func (c *Conn) roundTrip(form int, request []byte, read func(io.Reader) error) (
 	}
 	// If the write fails, the server's last words say more than its error does.
 	unsent := c.socket.WriteMessage(form, request)
-	c.poller.Await()
+	c.poller.Await(nil)
 	form, reply, err := c.socket.NextReader()
 	if err != nil || unsent != nil {
 		return nil, cmp.Or(err, unsent)

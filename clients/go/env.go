@@ -33,7 +33,7 @@ func (c *Conn) Make(task string, options gym.Options, batch gym.Batch) (*Env, er
 	if err != nil {
 		return nil, err
 	}
-	return &Env{c, made.Env, made.Spec, wire.NewFrame(made.Spec), wire.NewActions(made.Spec)}, nil
+	return &Env{c, made.Env, made.Spec, wire.NewFrame(made.Spec, nil), wire.NewActions(made.Spec, nil)}, nil
 }
 
 // Spec describes the environment.

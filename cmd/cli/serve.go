@@ -21,7 +21,6 @@ import (
 type serveFlags struct {
 	server.Config
 	address string
-	private bool
 }
 
 func serveCommand(catalog gym.Catalog) *cobra.Command {
@@ -33,7 +32,7 @@ func serveCommand(catalog gym.Catalog) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", "127.0.0.1:8765", "where to listen; port 0 picks one")
 	flags.StringVar(&f.Token, "token", "", "what clients must show (default $PEEKGYM_TOKEN, which process lists do not show)")
-	flags.BoolVar(&f.private, "private", false, "serve only this user, and stop when standard input closes")
+	flags.BoolVar(&f.Private, "private", false, "serve only this user, and stop when standard input closes")
 	return command
 }
 
@@ -43,7 +42,7 @@ func (f *serveFlags) serve(command *cobra.Command) error {
 	f.Log = slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
 	f.Token = cmp.Or(f.Token, os.Getenv("PEEKGYM_TOKEN"))
 	network, scheme := "tcp", "ws"
-	if f.private {
+	if f.Private {
 		// The pipe closes however the parent dies.
 		go func() {
 			_, _ = io.Copy(io.Discard, command.InOrStdin())
@@ -65,7 +64,7 @@ func (f *serveFlags) serve(command *cobra.Command) error {
 	}
 	defer listener.Close()
 	announcement := fmt.Sprintf("%s://%s\n", scheme, listener.Addr())
-	if f.Token == "" && (f.private || !server.Local(listener.Addr())) {
+	if f.Token == "" && (f.Private || !server.Local(listener.Addr())) {
 		f.Token = rand.Text()
 		announcement += "PEEKGYM_TOKEN=" + f.Token + "\n"
 	}

@@ -67,8 +67,10 @@ func (p *Pendulum) Tick(b *gym.Block) {
 
 		ω += float64((float64(gravity*sin[i])+float64(3*u))*dt) + kick[i]
 		clipped := ω
-		if math.Abs(ω) > maxSpeed {
-			clipped = math.Copysign(maxSpeed, ω)
+		if ω > maxSpeed {
+			clipped = maxSpeed
+		} else if ω < -maxSpeed {
+			clipped = -maxSpeed
 		}
 		if !clipsLate {
 			ω = clipped
@@ -78,13 +80,12 @@ func (p *Pendulum) Tick(b *gym.Block) {
 }
 
 // wrap brings an angle into [-π, π].
-func wrap(θ float64) float64 { return θ - float64(2*math.Pi*math.RoundToEven(θ*(0.5/math.Pi))) }
+func wrap(θ float64) float64 { return θ - float64(2*math.Pi*vec.Round(θ*(0.5/math.Pi))) }
 
 // Observe implements gym.Dynamics.
-func (*Pendulum) Observe(b *gym.Block, dst gym.Rows) {
-	sin, cos := b.Scratch[0], b.Scratch[1]
-	vec.SinCos(sin, cos, b.State[0])
-	dst.Set(cos, sin, b.State[1])
+func (*Pendulum) Observe(dst [][]float64, state gym.State) {
+	vec.SinCos(dst[1], dst[0], state[0])
+	copy(dst[2], state[1])
 }
 
 // bounds are Gymnasium's reset options.

@@ -24,6 +24,11 @@ type connection struct {
 	envs   map[uint32]*hosted
 	lastID uint32
 
+	// latest is the environment whose mailbox is polled, and undelivered a refusal that awaits its ring.
+	latest      *hosted
+	checkMail   func() bool
+	undelivered error
+
 	// The request in progress: its id, and the environment that a panic would end.
 	id     json.RawMessage
 	target uint32
@@ -34,18 +39,25 @@ type connection struct {
 func newConnection(s *Server, socket *websocket.Conn) *connection {
 	// Past the message limit a client gets an error, and the rest is thrown away. Far past it, the socket closes.
 	socket.SetReadLimit(8 * int64(s.MaxMessage))
-	return &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
+	c := &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
+	c.checkMail = c.hasMail
+	return c
 }
 
 func (c *connection) serve(ctx context.Context) {
 	defer c.socket.Close()
+	defer func() {
+		for id := range c.envs {
+			c.drop(id)
+		}
+	}()
 	defer context.AfterFunc(ctx, func() {
 		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "the server is shutting down")
 		_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
 		_ = c.socket.Close()
 	})()
 	for {
-		c.poller.Await()
+		c.await()
 		form, message, err := c.socket.NextReader()
 		if err != nil {
 			return
@@ -61,19 +73,26 @@ func (c *connection) serve(ctx context.Context) {
 	}
 }
 
-func (c *connection) handle(form int, message io.Reader) (reply []byte, err error) {
+func (c *connection) handle(form int, message io.Reader) ([]byte, error) {
 	c.id, c.target = nil, 0
+	return c.guarded(func() ([]byte, error) {
+		if form == websocket.BinaryMessage {
+			return c.handleBinary(message)
+		}
+		return c.handleText(message)
+	})
+}
+
+// guarded keeps a task's panic to its own environment.
+func (c *connection) guarded(work func() ([]byte, error)) (reply []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.Log.Error("task failed", "cause", cause, "stack", string(debug.Stack()))
-			delete(c.envs, c.target)
+			c.drop(c.target)
 			err = gym.Errorf(wire.TaskFailed, "the task failed, and its environment is closed: %v", cause)
 		}
 	}()
-	if form == websocket.BinaryMessage {
-		return c.handleBinary(message)
-	}
-	return c.handleText(message)
+	return work()
 }
 
 func (c *connection) readText(message io.Reader) ([]byte, error) {
@@ -123,6 +142,9 @@ func (c *connection) handleBinary(message io.Reader) ([]byte, error) {
 	}
 	header := wire.ReadHeader(c.header[:])
 	c.id = strconv.AppendUint(c.digits[:0], uint64(header.ID), 10)
+	if header.Verb == wire.VerbRing {
+		return c.ring(header)
+	}
 	if header.Verb != wire.VerbReset && header.Verb != wire.VerbStep {
 		return nil, gym.Errorf(wire.UnknownVerb, "unknown binary verb %d; 1 is reset and 2 is step", header.Verb).In("verb")
 	}

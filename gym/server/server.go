@@ -24,6 +24,8 @@ type Config struct {
 	Catalog gym.Catalog
 	// Token, if set, is what clients must show. Without one, only loopback is served.
 	Token string
+	// Private means that all clients are this user's own processes, and may share memory.
+	Private bool
 	// MaxMessage is the largest request in bytes; 0 means 64 MiB.
 	MaxMessage int
 	Log        *slog.Logger

@@ -9,19 +9,6 @@ import (
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
-// hosted is an environment with its messages. Both forms of a request end in its methods.
-type hosted struct {
-	engine  *gym.Engine
-	frame   *wire.Frame
-	actions *wire.Actions
-}
-
-func (h *hosted) reset(arguments wire.ResetArguments) error {
-	return h.engine.Reset(arguments.How(), &h.frame.Result)
-}
-
-func (h *hosted) step() error { return h.engine.Step(h.actions.Values(), &h.frame.Result) }
-
 type handler func(c *connection, text []byte) (any, error)
 
 var verbs = map[string]handler{
@@ -87,10 +74,10 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := &hosted{engine, wire.NewFrame(spec), wire.NewActions(spec)}
+	env := host(engine, request.Share && c.Private)
 	c.lastID++
-	c.envs[c.lastID] = env
-	return wire.Made{Env: c.lastID, Spec: spec, Layout: env.frame.Layout}, nil
+	env.id, c.envs[c.lastID] = c.lastID, env
+	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox}, nil
 }
 
 func (c *connection) reset(request wire.Reset) (any, error) {
@@ -120,6 +107,19 @@ func (c *connection) step(request wire.Step) (any, error) {
 
 func (c *connection) close(request wire.Target) (any, error) {
 	_, err := c.find(request.Env)
-	delete(c.envs, request.Env)
+	c.drop(request.Env)
 	return struct{}{}, err
+}
+
+func (c *connection) drop(id uint32) {
+	env, ok := c.envs[id]
+	if !ok {
+		return
+	}
+	if c.latest == env {
+		env.polling.Store(0)
+		c.latest = nil
+	}
+	delete(c.envs, id)
+	env.close()
 }

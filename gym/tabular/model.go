@@ -117,4 +117,4 @@ func (m *Model) Describe() gym.Description {
 }
 
 // Observe implements gym.Dynamics.
-func (m *Model) Observe(b *gym.Block, dst gym.Rows) { dst.Set(b.State[0]) }
+func (m *Model) Observe(dst [][]float64, state gym.State) { copy(dst[0], state[0]) }

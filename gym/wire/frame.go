@@ -15,6 +15,8 @@ type Verb uint32
 const (
 	VerbReset Verb = 1
 	VerbStep  Verb = 2
+	// VerbRing asks for the step in a [Mailbox].
+	VerbRing Verb = 3
 )
 
 // HeaderSize is the size of the four little-endian uint32 that begin every binary message.
@@ -136,10 +138,10 @@ type Frame struct {
 	scalars            map[string]any
 }
 
-// NewFrame allocates an environment's frame.
-func NewFrame(spec gym.Spec) *Frame {
+// NewFrame makes an environment's frame in the given memory, or in its own if that is nil.
+func NewFrame(spec gym.Spec, memory []byte) *Frame {
 	f := &Frame{Layout: NewLayout(spec), space: spec.Observation, scalars: map[string]any{}}
-	f.Memory = vec.Aligned(f.FinalSize)
+	f.Memory = orNew(memory, f.FinalSize)
 	from := map[string][]byte{}
 	for _, c := range f.Columns {
 		from[c.Name] = f.Memory[c.Offset:]

@@ -61,13 +61,16 @@ type Make struct {
 	Lanes     *int          `json:"lanes,omitempty"`
 	Autoreset gym.Autoreset `json:"autoreset,omitempty"`
 	Threads   int           `json:"threads,omitempty"`
+	// Share asks for a [Mailbox].
+	Share bool `json:"share,omitempty"`
 }
 
 // Made is the reply to Make.
 type Made struct {
-	Env    uint32   `json:"env"`
-	Spec   gym.Spec `json:"spec"`
-	Layout Layout   `json:"layout"`
+	Env     uint32   `json:"env"`
+	Spec    gym.Spec `json:"spec"`
+	Layout  Layout   `json:"layout"`
+	Mailbox *Mailbox `json:"mailbox,omitempty"`
 }
 
 // Target is a request about an environment; by itself, it is close.

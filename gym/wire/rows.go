@@ -44,9 +44,16 @@ func ActionsSize(spec gym.Spec) int {
 	return HeaderSize + size
 }
 
-// NewActions allocates an environment's step request.
-func NewActions(spec gym.Spec) *Actions {
-	memory := vec.Aligned(ActionsSize(spec))
+func orNew(memory []byte, size int) []byte {
+	if memory == nil {
+		return vec.Aligned(size)
+	}
+	return memory[:size]
+}
+
+// NewActions makes an environment's step request in the given memory, or in its own if that is nil.
+func NewActions(spec gym.Spec, memory []byte) *Actions {
+	memory = orNew(memory, ActionsSize(spec))
 	return &Actions{memory, newRows(memory[HeaderSize:], spec.Action, spec.Lanes*spec.Action.Width())}
 }
 

@@ -24,7 +24,8 @@ var polling atomic.Int32
 // Poller polls one socket. It serves one goroutine.
 type Poller struct {
 	raw        syscall.RawConn
-	spin       func(fd uintptr)
+	check      func(fd uintptr)
+	ready      bool
 	rest, owed int
 	limit      int32
 }
@@ -38,27 +39,43 @@ func New(conn net.Conn) *Poller {
 	if socket, ok := conn.(syscall.Conn); ok {
 		p.raw, _ = socket.SyscallConn()
 	}
-	p.spin = func(fd uintptr) {
-		for start := time.Now(); !readable(fd); {
-			if time.Since(start) > patience {
-				p.rest = min(2*p.rest+1, longestRest)
-				p.owed = p.rest
-				return
-			}
-		}
-		p.rest -= (p.rest + 7) / 8
-	}
+	p.check = func(fd uintptr) { p.ready = readable(fd) }
 	return p
 }
 
-// Await returns when the socket has data, or when it is better to block on it.
-func (p *Poller) Await() {
+// Await returns when the socket has data, when it is better to block on it, or when other,
+// which may be nil, is true. It reports whether other was the reason.
+func (p *Poller) Await(other func() bool) bool {
 	if p.owed > 0 || p.raw == nil {
 		p.owed--
-		return
+		return false
 	}
-	if polling.Add(1) <= p.limit {
-		_ = p.raw.Control(p.spin) // A closed socket is the next read's to report.
+	defer polling.Add(-1)
+	if polling.Add(1) > p.limit {
+		return false
 	}
-	polling.Add(-1)
+	for start := time.Now(); ; {
+		found := other != nil && spin(other)
+		done := found || p.raw.Control(p.check) != nil || p.ready
+		// Data that turns up late is a miss too: this thread was probably in its sender's way.
+		if time.Since(start) > patience {
+			p.rest = min(2*p.rest+1, longestRest)
+			p.owed = p.rest
+			return found
+		}
+		if done {
+			p.rest = p.rest * 7 / 8
+			return found
+		}
+	}
+}
+
+// spin tries for a few microseconds: long beside one look at the socket.
+func spin(ready func() bool) bool {
+	for range 2048 {
+		if ready() {
+			return true
+		}
+	}
+	return false
 }

@@ -77,3 +77,43 @@ func Either(dst []int, a, b []bool) []int {
 	}
 	return dst
 }
+
+// Interleave writes columns of one length as rows.
+func Interleave(rows []float32, columns [][]float64) {
+	width, lanes := len(columns), len(columns[0])
+	rows = rows[:width*lanes]
+	n := 0
+	// The kernel's last store runs past its row, so the last lanes are the twin's.
+	if width <= 4 && lanes >= 8 {
+		n = whole(lanes-(4-1)/width, 4)
+	}
+	if n > 0 {
+		column := func(k int) *float64 { return &columns[min(k, width-1)][:lanes][0] }
+		interleaveAVX2(&rows[0], width, column(0), column(1), column(2), column(3), n)
+	}
+	for k, column := range columns {
+		for i := n; i < lanes; i++ {
+			rows[i*width+k] = float32(column[i])
+		}
+	}
+}
+
+// Deinterleave writes rows as columns of one length.
+func Deinterleave(columns [][]float32, rows []float32) {
+	width, lanes := len(columns), len(columns[0])
+	rows = rows[:width*lanes]
+	n := 0
+	switch width {
+	case 1:
+		n = copy(columns[0], rows)
+	case 2:
+		if n = whole(lanes, 8); n > 0 {
+			unzipAVX2(&columns[0][0], &columns[1][:lanes][0], &rows[0], n)
+		}
+	}
+	for k, column := range columns {
+		for i := n; i < lanes; i++ {
+			column[i] = rows[i*width+k]
+		}
+	}
+}

@@ -9,11 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// twins runs f with the kernels and without them, and requires one answer.
+// twins runs f with each set of kernels and with none, and requires one answer.
 func twins[T any](t *testing.T, f func() T) T {
 	t.Helper()
 	fast := f()
-	defer func(was bool) { accelerated = was }(accelerated)
+	defer func(a, w bool) { accelerated, wide = a, w }(accelerated, wide)
+	wide = false
+	require.Equal(t, f(), fast)
 	accelerated = false
 	require.Equal(t, f(), fast)
 	return fast
@@ -93,4 +95,27 @@ func TestEither(t *testing.T) {
 	a, b := make([]bool, 19), make([]bool, 19)
 	a[0], a[7], b[7], b[9], a[18] = true, true, true, true, true
 	require.Equal(t, []int{0, 7, 9, 18}, Either(nil, a, b))
+}
+
+func TestInterleaveAndBack(t *testing.T) {
+	for width := 1; width <= 6; width++ {
+		for _, lanes := range []int{1, 7, 8, 12, 37} {
+			columns := slices.Collect(slices.Chunk(normals[float64](width*lanes, 1), lanes))
+			rows := twins(t, func() []float32 {
+				rows := make([]float32, width*lanes+4)
+				Interleave(rows, columns)
+				return rows
+			})
+			require.Equal(t, make([]float32, 4), rows[width*lanes:], "nothing is written past the rows")
+			back := twins(t, func() [][]float32 {
+				back := slices.Collect(slices.Chunk(make([]float32, width*lanes), lanes))
+				Deinterleave(back, rows)
+				return back
+			})
+			for i, x := range rows[:width*lanes] {
+				require.Equal(t, float32(columns[i%width][i/width]), x)
+				require.Equal(t, x, back[i%width][i/width])
+			}
+		}
+	}
 }

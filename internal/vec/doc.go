@@ -1,4 +1,4 @@
-// Package vec holds general kernels over slices. On amd64 with AVX2 and FMA they
+// Package vec holds general kernels over slices. On amd64 with AVX2 or AVX-512 they
 // run as generated assembly; elsewhere, on a slice's last few elements, and under
 // the build tag purego they run as portable twins that give the same bits.
 package vec

@@ -5,7 +5,16 @@
 package vec
 
 //go:noescape
-func sinCosAVX2(sin *float64, cos *float64, x *float64, n int, table *[4]float64)
+func sinCosAVX2(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
+
+//go:noescape
+func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
+
+//go:noescape
+func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)
+
+//go:noescape
+func unzipAVX2(even *float32, odd *float32, src *float32, n int)
 
 //go:noescape
 func finiteAVX2(x *float32, n int) bool

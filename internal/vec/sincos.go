@@ -8,6 +8,9 @@ import (
 // Adding rounder to a number leaves its nearest integer in the sum's low bits.
 const rounder = 3 << 51
 
+// Round is math.RoundToEven for |x| below 2⁵¹, without the call that keeps a loop out of registers.
+func Round(x float64) float64 { return float64(float64(x)+rounder) - rounder }
+
 const signBit = 1 << 63
 
 var (
@@ -35,10 +38,10 @@ func taylor(highest, lowest int) []float64 {
 	return terms
 }
 
-func spread(values []float64) [][4]float64 {
-	table := make([][4]float64, len(values))
+func spread(values []float64) [][8]float64 {
+	table := make([][8]float64, len(values))
 	for i, v := range values {
-		table[i] = [4]float64{v, v, v, v}
+		table[i] = [8]float64{v, v, v, v, v, v, v, v}
 	}
 	return table
 }
@@ -46,9 +49,14 @@ func spread(values []float64) [][4]float64 {
 // SinCos sets sin[i] and cos[i] from x[i], to about an ulp for |x| below 1e12.
 func SinCos(sin, cos, x []float64) {
 	sin, cos = sin[:len(x)], cos[:len(x)]
-	n := whole(len(x), 4)
-	if n > 0 {
-		sinCosAVX2(&sin[0], &cos[0], &x[0], n, &sinCosTable[0])
+	n := 0
+	if wide && len(x) >= 16 {
+		n = whole(len(x), 16)
+		sinCosAVX512(&sin[0], &cos[0], &x[0], n, &sinCosTable[0])
+	}
+	if more := whole(len(x)-n, 8); more > 0 {
+		sinCosAVX2(&sin[n], &cos[n], &x[n], more, &sinCosTable[0])
+		n += more
 	}
 	for i := n; i < len(x); i++ {
 		sin[i], cos[i] = sinCos(x[i])

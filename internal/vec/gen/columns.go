@@ -6,45 +6,108 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-func sinCos() {
-	kernel("sinCosAVX2", "func(sin, cos, x *float64, n int, table *[4]float64)")
+// sinCos works on two vectors at once, since each is one long chain of dependent operations.
+func sinCos(set instructionSet) {
+	kernel("sinCos"+set.name, "func(sin, cos, x *float64, n int, table *[8]float64)")
 	sin, cos, x := pointer("sin"), pointer("cos"), pointer("x")
 	table := constants{Mem{Base: pointer("table")}}
-	each(4, func(i Register) {
-		r, quadrant, turns, z := YMM(), YMM(), YMM(), YMM()
-		VMOVUPD(at(x, i, 8), r)
-		rounder := table.take()
-		VMOVUPD(rounder, quadrant)
-		VFMADD231PD(table.take(), r, quadrant)
-		VSUBPD(rounder, quadrant, turns)
-		for range 3 {
-			VFNMADD231PD(table.take(), turns, r)
+	each(uint8(2*set.bytes/8), func(i Register) {
+		type lane struct {
+			offset               int
+			r, quadrant, z, s, c VecVirtual
 		}
-		VMULPD(r, r, z)
-		series := func(terms int) VecVirtual {
-			sum := YMM()
-			VMOVUPD(table.take(), sum)
-			for range terms - 1 {
-				VFMADD213PD(table.take(), z, sum)
-			}
-			return sum
+		var lanes [2]lane
+		for k := range lanes {
+			lanes[k] = lane{k * set.bytes, set.vector(), set.vector(), set.vector(), set.vector(), set.vector()}
 		}
-		s, cube := series(7), YMM()
-		VMULPD(r, z, cube)
-		VFMADD213PD(r, cube, s)
-		c := series(9)
+		both := func(do func(l lane)) { do(lanes[0]); do(lanes[1]) }
+		with := func(do func(l lane, constant VecVirtual)) {
+			constant := set.vector()
+			VMOVUPD(table.take(), constant)
+			both(func(l lane) { do(l, constant) })
+		}
 
-		odd, sign, sine, cosine := YMM(), YMM(), YMM(), YMM()
-		VPSLLQ(U8(63), quadrant, odd)
-		VBLENDVPD(odd, c, s, sine)
-		VBLENDVPD(odd, s, c, cosine)
-		VPSLLQ(U8(62), quadrant, sign)
-		VPAND(table.take(), sign, sign)
-		VPXOR(sign, sine, sine)
-		VPXOR(odd, sign, sign)
-		VPXOR(sign, cosine, cosine)
-		VMOVUPD(sine, at(sin, i, 8))
-		VMOVUPD(cosine, at(cos, i, 8))
+		rounder := table.take()
+		with(func(l lane, perQuadrant VecVirtual) {
+			VMOVUPD(at(x, i, 8).Offset(l.offset), l.r)
+			VMOVUPD(rounder, l.quadrant)
+			VFMADD231PD(perQuadrant, l.r, l.quadrant)
+			VSUBPD(rounder, l.quadrant, l.z)
+		})
+		for range 3 {
+			with(func(l lane, part VecVirtual) { VFNMADD231PD(part, l.z, l.r) })
+		}
+		both(func(l lane) { VMULPD(l.r, l.r, l.z) })
+		series := func(terms int, sum func(l lane) VecVirtual) {
+			with(func(l lane, term VecVirtual) { VMOVAPD(term, sum(l)) })
+			for range terms - 1 {
+				with(func(l lane, term VecVirtual) { VFMADD213PD(term, l.z, sum(l)) })
+			}
+		}
+		series(7, func(l lane) VecVirtual { return l.s })
+		series(9, func(l lane) VecVirtual { return l.c })
+
+		with(func(l lane, signBit VecVirtual) {
+			VMULPD(l.r, l.z, l.z)
+			VFMADD213PD(l.r, l.z, l.s)
+			// Odd quadrants swap sine and cosine; the quadrant's two low bits give the signs.
+			odd, swap, sign := l.r, l.z, l.quadrant
+			VPSLLQ(U8(63), l.quadrant, odd)
+			VPSRAD(U8(31), odd, swap)
+			VPSHUFD(U8(0xf5), swap, swap)
+			difference := set.vector()
+			VXORPD(l.s, l.c, difference)
+			VANDPD(difference, swap, swap)
+			VPSLLQ(U8(62), l.quadrant, sign)
+			VANDPD(signBit, sign, sign)
+			VXORPD(sign, swap, swap)
+			VXORPD(swap, l.s, l.s)
+			VXORPD(odd, swap, swap)
+			VXORPD(swap, l.c, l.c)
+			VMOVUPD(l.s, at(sin, i, 8).Offset(l.offset))
+			VMOVUPD(l.c, at(cos, i, 8).Offset(l.offset))
+		})
+	})
+	finish()
+}
+
+// interleave transposes tiles of four lanes. Each row's store has four values, whatever the width.
+func interleave() {
+	kernel("interleaveAVX2", "func(dst *float32, width int, a, b, c, d *float64, n int)")
+	dst, width := pointer("dst"), Load(Param("width"), GP64())
+	columns := []Register{pointer("a"), pointer("b"), pointer("c"), pointer("d")}
+	each(4, func(i Register) {
+		var in, pairs [4]VecVirtual
+		for k, column := range columns {
+			in[k], pairs[k] = XMM(), XMM()
+			VCVTPD2PSY(at(column, i, 8), in[k])
+		}
+		VUNPCKLPS(in[1], in[0], pairs[0])
+		VUNPCKLPS(in[3], in[2], pairs[1])
+		VUNPCKHPS(in[1], in[0], pairs[2])
+		VUNPCKHPS(in[3], in[2], pairs[3])
+		for k, join := range []func(...Op){VUNPCKLPD, VUNPCKHPD, VUNPCKLPD, VUNPCKHPD} {
+			row := XMM()
+			join(pairs[k&2+1], pairs[k&2], row)
+			VMOVUPS(row, Mem{Base: dst})
+			LEAQ(at(dst, width, 4), dst)
+		}
+	})
+	finish()
+}
+
+func unzip() {
+	kernel("unzipAVX2", "func(even, odd, src *float32, n int)")
+	even, odd, src := pointer("even"), pointer("odd"), pointer("src")
+	each(8, func(i Register) {
+		first := YMM()
+		VMOVUPS(at(src, i, 8), first)
+		for k, dst := range []Register{even, odd} {
+			v := YMM()
+			VSHUFPS(U8(0x88+0x55*k), at(src, i, 8).Offset(32), first, v)
+			VPERMPD(U8(0xd8), v, v)
+			VMOVUPS(v, at(dst, i, 4))
+		}
 	})
 	finish()
 }

@@ -1,4 +1,4 @@
-// Command gen writes the AVX2 kernels of package vec. Each kernel does the
+// Command gen writes the amd64 kernels of package vec. Each kernel does the
 // operations of its portable twin in the same order, so that both give the same bits.
 package main
 
@@ -10,11 +10,21 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	sinCos()
+	for _, set := range []instructionSet{{"AVX2", 32, YMM}, {"AVX512", 64, ZMM}} {
+		sinCos(set)
+	}
+	interleave()
+	unzip()
 	finite()
 	clip()
 	copyWhere()
 	Generate()
+}
+
+type instructionSet struct {
+	name   string
+	bytes  int
+	vector func() VecVirtual
 }
 
 // kernel starts a function that keeps none of its pointers.
@@ -57,6 +67,6 @@ type constants struct{ next Mem }
 
 func (c *constants) take() Mem {
 	m := c.next
-	c.next = m.Offset(32)
+	c.next = m.Offset(64)
 	return m
 }

@@ -1,0 +1,10 @@
+"""Gymnasium environments in which looking costs something. Importing this registers them as ``peekgym/ID``."""
+
+from peekgym._registry import register, register_local
+from peekgym.env import Env
+from peekgym.errors import ConnectionLost, Error, InvalidInput, ResetNeeded, Timeout
+from peekgym.vector import VectorEnv
+
+__all__ = ["ConnectionLost", "Env", "Error", "InvalidInput", "ResetNeeded", "Timeout", "VectorEnv", "register"]
+
+register_local()

@@ -1,0 +1,138 @@
+"""Requests to a server. A connection that has lost a reply is never used again, so no reply can be stale."""
+
+import json
+import math
+import os
+import re
+import sys
+import weakref
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from peekgym import _server, _stream
+from peekgym._websocket import WebSocket
+from peekgym.errors import ConnectionLost, Error, InvalidInput, Timeout, refusal
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where the server is. With no ``url``, here or in PEEKGYM_URL, the process starts its own."""
+
+    url: str | None = None
+    token: str | None = field(default=None, repr=False)
+    timeout: float = 60
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
+            raise InvalidInput(f"timeout must be a positive number of seconds, not {self.timeout!r}")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    raise TypeError(f"a {type(value).__name__} cannot be sent to the server")
+
+
+def encode(message: dict[str, Any]) -> bytes:
+    try:
+        return json.dumps(message, allow_nan=False, default=_plain, separators=(",", ":")).encode()
+    except (TypeError, ValueError) as error:
+        # Try each value alone, to name the one at fault.
+        for name, value in message.items() if len(message) > 1 else ():
+            encode({name: value})
+        for name, value in message.items():
+            if name == "options" and isinstance(value, dict):
+                encode(value)
+        reason = "it holds NaN or infinity" if "Out of range" in str(error) else error
+        raise InvalidInput(f"{next(iter(message))} cannot be used: {reason}") from None
+
+
+def decode(text: str) -> dict[str, Any]:
+    """Returns a reply, or raises it if it is a refusal."""
+    reply: dict[str, Any] = json.loads(text)
+    if "error" in reply:
+        raise refusal(**reply["error"])
+    return reply
+
+
+class Connection:
+    websocket: WebSocket
+
+    def __init__(self, address: Address) -> None:
+        self.timeout = address.timeout
+        self.server: _server.Server | None = None
+        url, token = address.url or os.environ.get("PEEKGYM_URL"), address.token or os.environ.get("PEEKGYM_TOKEN")
+        if not url:
+            self.server = _server.shared(self.timeout)
+            url, token = self.server.url, self.server.token
+        elif not re.fullmatch(r"wss?://[^\s/@?#]+(/\S*)?|ws\+unix:///.+", url):
+            raise InvalidInput("url must look like ws://host:port or wss://host:port, and hold no password")
+        if token and not (token := token.strip()).isprintable():
+            raise InvalidInput("token holds a line break or another control character")
+        self.url = url
+        # None while the connection is ready. It is set for the length of each request,
+        # so that whatever interrupts one leaves the connection marked.
+        self.broken: str | None = None
+        self._close = weakref.finalize(self, int)
+        try:
+            stream = _stream.connect(url, self.timeout)
+            self._close = weakref.finalize(self, stream.socket.close)
+            self.websocket = WebSocket(stream, url, token)
+        except (OSError, ValueError) as error:
+            raise self.lose(error, "cannot connect to") from None
+        _connections.add(self)
+
+    def close(self, reason: str = "the connection is closed") -> None:
+        self.broken, self.server = reason, None
+        self._close()
+
+    def lose(self, cause: Exception, verb: str = "lost the server at") -> Error:
+        """Closes the connection, and returns an exception that names the cause."""
+        if isinstance(cause, TimeoutError):
+            error: Error = Timeout(f"the server at {self.url} did not answer within the timeout of {self.timeout:g} s")
+        else:
+            error = ConnectionLost(self.server and self.server.obituary() or f"{verb} {self.url}: {cause}")
+            error.code = getattr(cause, "code", None)
+        self.close(str(error))
+        return error
+
+    def refuse(self) -> Error:
+        reason = self.broken or ""
+        self.close(reason)
+        return ConnectionLost(f"{reason}; its episodes are lost, and reset() starts new ones")
+
+    def request(self, message: bytes, *, text: bool) -> str | bytes:
+        if self.broken:
+            raise self.refuse()
+        self.broken = INTERRUPTED
+        try:
+            self.websocket.send(message, text=text)
+            reply = self.websocket.receive()
+        except OSError as error:
+            raise self.lose(error) from None
+        self.broken = None
+        return reply
+
+    def call(self, verb: str, **arguments: Any) -> dict[str, Any]:
+        reply = self.request(encode({"verb": verb, **arguments}), text=True)
+        assert isinstance(reply, str)
+        return decode(reply)
+
+
+INTERRUPTED = "an earlier call was interrupted before its reply arrived"
+
+_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    # Closing the child's copy of a socket leaves the parent's open.
+    for connection in list(_connections):
+        connection.close("this environment was made before a fork, and its connection belongs to the parent process")
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

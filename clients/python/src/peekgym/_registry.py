@@ -1,0 +1,43 @@
+"""Registers a server's tasks with Gymnasium."""
+
+import contextlib
+import json
+import subprocess
+from typing import Any
+
+import gymnasium
+
+from peekgym import _server
+from peekgym._connection import Address, Connection
+
+
+def register(url: str | None = None, token: str | None = None, timeout: float = 60) -> list[str]:
+    """Registers the tasks of the server at ``url``, for one that has tasks of its own. Returns their ids."""
+    with contextlib.closing(Connection(Address(url, token, timeout))) as connection:
+        return [_add(task) for task in connection.call("list")["tasks"]]
+
+
+def register_local() -> None:
+    """Registers the tasks of the binary that this process would start."""
+    for binary in (_server.binary(), _server.BUNDLED):
+        # If PEEKGYM_SERVER is broken, the first environment says how; an import is no place for that.
+        with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
+            listing = subprocess.run(
+                [binary, "envs", "--json"], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=10
+            )
+            for task in json.loads(listing.stdout):
+                _add(task)
+            return
+
+
+def _add(task: dict[str, Any]) -> str:
+    name, horizon = f"peekgym/{task['id']}", task["max_ticks"] or None
+    if name not in gymnasium.registry:
+        gymnasium.register(
+            name,
+            entry_point="peekgym:Env",
+            vector_entry_point="peekgym:VectorEnv",
+            max_episode_steps=horizon,
+            kwargs={"task": task["id"], "horizon": horizon},
+        )
+    return name

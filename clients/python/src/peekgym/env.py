@@ -1,0 +1,84 @@
+"""One environment, as a ``gymnasium.Env``."""
+
+import operator
+from typing import Any
+
+import gymnasium
+
+from peekgym import _spaces
+from peekgym._batch import Batch
+from peekgym._connection import Address
+from peekgym.errors import InvalidInput
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """A task on a peekgym server. Other keywords are the task's options."""
+
+    metadata = {"render_modes": []}  # noqa: RUF012 - Gymnasium's own declaration
+
+    def __init__(
+        self,
+        task: str,
+        *,
+        url: str | None = None,
+        token: str | None = None,
+        timeout: float = 60,
+        render_mode: str | None = None,
+        horizon: int | None = None,
+        **options: Any,
+    ) -> None:
+        """``horizon`` is set by ``gymnasium.make``: the limit of the TimeLimit wrapper that it adds by default."""
+        address = Address(url, token, timeout)
+        batch = Batch(address, task, options, None, "disabled")
+        if horizon and not batch.spec["multi_tick"]:
+            _leave_limit_to_wrapper(batch, options.get("max_ticks"), horizon)
+        self.render_mode = render_mode
+        self.action_space = _spaces.build(batch.spec["action_space"])
+        self.observation_space = _spaces.build(batch.spec["observation_space"])
+        self._adopt(batch)
+
+    def _adopt(self, batch: Batch) -> None:
+        self._batch, self._columns = batch, batch.columns
+        columns = batch.columns
+        observation = columns["observation"]
+        self._observe = observation.item if observation.ndim == 1 else observation[0].copy
+        self._reward, self._terminated, self._truncated = (
+            columns[name].data for name in ("reward", "terminated", "truncated")
+        )
+        self._info = [(name, column.data) for name, column in batch.info.items()]
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if isinstance(seed, list | tuple | str | bool):
+            raise InvalidInput(f"a seed must be a whole number, not {seed!r}")
+        with self._batch.lock:
+            try:
+                self._batch.reset(seed, None, options)
+            finally:
+                if self._columns is not self._batch.columns:
+                    self._adopt(self._batch)
+            super().reset(seed=None if seed is None else operator.index(seed))
+            return self._observe(), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        batch = self._batch
+        with batch.lock:
+            batch.step(action)
+            info = {}
+            for name, column in self._info:
+                info[name] = column[0]
+            return self._observe(), self._reward[0], self._terminated[0], self._truncated[0], info  # type: ignore[return-value]
+
+    def close(self) -> None:
+        self._batch.close()
+
+
+def _leave_limit_to_wrapper(batch: Batch, max_ticks: int | None, horizon: int) -> None:
+    """``gymnasium.make(max_episode_steps=N)`` does not tell the environment, which must not end episodes sooner."""
+    if max_ticks is None:
+        batch.limit_steps(None)
+    elif not 0 < max_ticks <= horizon:
+        batch.close()
+        raise InvalidInput(
+            f"max_ticks={max_ticks} would be cut short by Gymnasium's time limit of {horizon} steps; "
+            f"pass max_episode_steps={max_ticks or -1} in its place"
+        )

@@ -1,0 +1,43 @@
+"""What peekgym raises."""
+
+from typing import Any
+
+import gymnasium
+
+
+class Error(Exception):
+    """Any failure of peekgym. A server's refusal has a stable ``code``, and names its ``field`` and ``lane``."""
+
+    code: str | None = None
+    field: str | None = None
+    lane: int | None = None
+
+
+class InvalidInput(Error, ValueError):
+    """An id, option, seed or action was refused. Nothing has changed."""
+
+
+class ResetNeeded(Error, gymnasium.error.ResetNeeded):
+    """The environment must be reset before it can step."""
+
+
+class ConnectionLost(Error, ConnectionError):
+    """The server cannot be reached, or its episodes are lost. ``reset`` connects afresh."""
+
+
+class Timeout(ConnectionLost, TimeoutError):
+    """The server did not answer within ``timeout`` seconds."""
+
+
+def refusal(code: str, message: str, field: str | None = None, lane: int | None = None, **_: Any) -> Error:
+    """Makes the exception for one of the protocol's errors."""
+    if code == "needs_reset":
+        error: Error = ResetNeeded(message)
+    elif code in ("unauthorized", "forbidden", "wrong_protocol", "too_many_connections"):
+        error = ConnectionLost(message)
+    elif code in ("task_failed", "unknown_env", "server_memory"):
+        error = Error(message)
+    else:
+        error = InvalidInput(message)
+    error.code, error.field, error.lane = code, field, lane
+    return error

@@ -1,0 +1,112 @@
+"""Many environments in one message, as a ``gymnasium.vector.VectorEnv``."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from peekgym import _spaces
+from peekgym._batch import Batch
+from peekgym._connection import Address
+from peekgym.errors import InvalidInput
+
+Array = NDArray[Any]
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """A batch of a task on a peekgym server. It gives what ``SyncVectorEnv`` would over single environments."""
+
+    def __init__(
+        self,
+        task: str,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        url: str | None = None,
+        token: str | None = None,
+        timeout: float = 60,
+        render_mode: str | None = None,
+        horizon: int | None = None,
+        **options: Any,
+    ) -> None:
+        """``horizon`` is set by ``gymnasium.make_vec``: the ``max_episode_steps`` that it passes by default."""
+        mode = _mode(autoreset_mode)
+        batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower())
+        if max_episode_steps not in (None, horizon):
+            batch.limit_steps(max_episode_steps)
+        self.metadata = {"autoreset_mode": mode, "render_modes": []}
+        self.render_mode = render_mode
+        self.num_envs = batch.spec["lanes"]
+        self.single_action_space = _spaces.build(batch.spec["action_space"])
+        self.single_observation_space = _spaces.build(batch.spec["observation_space"])
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._adopt(batch)
+
+    def _adopt(self, batch: Batch) -> None:
+        self._batch = batch
+        self._observation, self._reward, self._terminated, self._truncated = (
+            batch.columns[name].copy for name in ("observation", "reward", "terminated", "truncated")
+        )
+        self._final = batch.columns.get("final_observation")
+        self._stepped = batch.columns.get("stepped", np.ones(self.num_envs, bool)).copy
+        self._info = [(name, f"_{name}", column.copy) for name, column in batch.info.items()]
+
+    def reset(
+        self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        options = dict(options or {})
+        with self._batch.lock:
+            try:
+                observation = self._batch.reset(seed, options.pop("reset_mask", None), options)
+            finally:
+                self._adopt(self._batch)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        return observation, {}
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        batch = self._batch
+        with batch.lock:
+            _, _, ended, skipped = batch.step(actions)
+            info: dict[str, Any] = {}
+            if ended and self._final is not None:
+                info = self._info_with_endings(self._final)
+            elif skipped < self.num_envs:
+                for name, mask, column in self._info:
+                    info[name], info[mask] = column(), self._stepped()
+            return self._observation(), self._reward(), self._terminated(), self._truncated(), info
+
+    def _info_with_endings(self, final: Array) -> dict[str, Any]:
+        ended = self._terminated() | self._truncated()
+        last = np.full(self.num_envs, None, object)
+        last[ended] = final[ended].tolist() if final.ndim == 1 else np.fromiter(final[ended], object)
+        return {
+            "final_obs": last,
+            "_final_obs": ended.copy(),
+            "final_info": self._info_of(ended),
+            "_final_info": ended.copy(),
+            **self._info_of(~ended),
+        }
+
+    def _info_of(self, lanes: Array) -> dict[str, Any]:
+        info = {}
+        for name, mask, column in self._info if lanes.any() else ():
+            info[name], info[mask] = column(), lanes.copy()
+            info[name][~lanes] = 0
+        return info
+
+    def close_extras(self, **_: Any) -> None:
+        if hasattr(self, "_batch"):  # Gymnasium also closes one whose making failed.
+            self._batch.close()
+
+
+def _mode(mode: AutoresetMode | str) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode in (known, known.value, known.name.lower()):
+            return known
+    raise InvalidInput(f"autoreset_mode must be one of {[known.value for known in AutoresetMode]}, not {mode!r}")

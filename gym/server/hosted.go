@@ -1,0 +1,51 @@
+package server
+
+import (
+	"sync/atomic"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/shared"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// hosted is an environment with its messages. Every form of a request ends in its methods.
+type hosted struct {
+	id      uint32
+	engine  *gym.Engine
+	frame   *wire.Frame
+	actions *wire.Actions
+
+	// These are set if the messages are in a mailbox.
+	mailbox                   *wire.Mailbox
+	memory                    *shared.Memory
+	posted, answered, polling *atomic.Uint32
+}
+
+func host(engine *gym.Engine, share bool) *hosted {
+	h, spec := &hosted{engine: engine}, engine.Spec()
+	var request, reply []byte
+	if box := wire.NewMailbox(spec); share {
+		// Where memory cannot be shared, the reply to make has no mailbox, and the socket serves.
+		if h.memory, _ = shared.New(box.Size); h.memory != nil {
+			box.Path, h.mailbox = h.memory.Path, &box
+			request, reply = h.memory.Bytes[box.Request:], h.memory.Bytes[box.Reply:]
+			words := vec.View[atomic.Uint32](h.memory.Bytes)
+			h.posted, h.answered, h.polling = &words[box.Posted/4], &words[box.Answered/4], &words[box.Polling/4]
+		}
+	}
+	h.frame, h.actions = wire.NewFrame(spec, reply), wire.NewActions(spec, request)
+	return h
+}
+
+func (h *hosted) reset(arguments wire.ResetArguments) error {
+	return h.engine.Reset(arguments.How(), &h.frame.Result)
+}
+
+func (h *hosted) step() error { return h.engine.Step(h.actions.Values(), &h.frame.Result) }
+
+func (h *hosted) close() {
+	if h.memory != nil {
+		h.memory.Close()
+	}
+}
