@@ -1,12 +1,17 @@
 package gym
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
 const maxFlatActions = 1 << 16
+
+// NotWhole stands for a fraction or a NaN among discrete actions that travel as integers.
+const NotWhole float32 = math.MinInt64
 
 func flatSpace(s Space) (Space, error) {
 	if s.Continuous() {
@@ -42,12 +47,13 @@ func (e *Engine) validate(actions []float32) error {
 	for i, x := range actions {
 		lane, field := i/space.Width(), space.Fields[i%space.Width():][:1]
 		if e.status[lane] != ended && !allowed(space, field, actions[i:i+1]) {
-			want := "a finite number"
-			if !space.Continuous() {
-				want = "in " + Space{Discrete, field}.String()
+			fault := fmt.Sprintf("%v, which is not in %s", x, Space{Discrete, field})
+			if space.Continuous() {
+				fault = fmt.Sprintf("%v, which is not a finite number", x)
+			} else if x == NotWhole {
+				fault = "not a whole number"
 			}
-			return Errorf(BadAction, "action field %s of lane %d is %v, which is not %s", field[0].Name, lane, x, want).
-				In(field[0].Name).At(lane)
+			return Errorf(BadAction, "action field %s of lane %d is %s", field[0].Name, lane, fault).In(field[0].Name).At(lane)
 		}
 	}
 	return nil

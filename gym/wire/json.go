@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -98,9 +99,7 @@ func (f *Frame) JSON(verb Verb) map[string]any {
 	if verb == VerbReset {
 		return reply
 	}
-	for name, column := range f.scalars {
-		reply[name] = column
-	}
+	maps.Copy(reply, f.scalars)
 	if f.Final != nil && f.Ended > 0 {
 		rows := Rows(f.Final, f.space)
 		for lane := range rows {

@@ -68,9 +68,8 @@ func (a *Actions) Pack(actions []float32) []byte {
 	copy(a.values, actions)
 	a.widen()
 	for i, x := range a.whole {
-		// An integer cannot carry a fraction or a NaN, so one that the server will refuse stands in.
 		if float32(x) != actions[i] {
-			a.whole[i] = -1
+			a.whole[i] = int64(gym.NotWhole)
 		}
 	}
 	return a.Memory

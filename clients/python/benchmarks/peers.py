@@ -68,7 +68,6 @@ def jax(lanes: int) -> Call:
     import jax
     import jax.numpy as jnp
 
-    @jax.jit
     def tick(angle: Any, speed: Any, actions: Any) -> Any:
         torque = jnp.clip(actions[:, 0], -2, 2)
         lean = angle - 2 * jnp.pi * jnp.round(angle * (0.5 / jnp.pi))
@@ -78,10 +77,11 @@ def jax(lanes: int) -> Call:
         return angle, speed, jnp.stack([jnp.cos(angle), jnp.sin(angle), speed], axis=1), reward
 
     random, actions = np.random.default_rng(0), torques(lanes)
+    jitted = jax.jit(tick)
     state = [jnp.asarray(random.uniform(-bound, bound, lanes), jnp.float32) for bound in (np.pi, 1)]
 
     def step() -> object:
-        state[0], state[1], observation, reward = tick(*state, actions)
+        state[0], state[1], observation, reward = jitted(*state, actions)
         return np.asarray(observation), np.asarray(reward)
 
     return step

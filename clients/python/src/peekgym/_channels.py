@@ -23,7 +23,9 @@ class SocketChannel:
         layout = made["layout"]
         self._exchange, self._env = websocket.exchange, made["env"]
         self._inbox = Inbox(layout["step_size"], layout["final_size"])
-        self._frame = frame_header(HEADER.size + np.empty(layout["actions"]["shape"], layout["actions"]["dtype"]).nbytes, MASKED)
+        self._frame = frame_header(
+            HEADER.size + np.empty(layout["actions"]["shape"], layout["actions"]["dtype"]).nbytes, MASKED
+        )
         self.memory, self.reply = self._inbox.memory, MARGIN
 
     def step(self, request: int, actions: NDArray[Any]) -> str | None:

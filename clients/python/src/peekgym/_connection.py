@@ -95,7 +95,7 @@ class Connection:
         if isinstance(cause, TimeoutError):
             error: Error = Timeout(f"the server at {self.url} did not answer within the timeout of {self.timeout:g} s")
         else:
-            error = ConnectionLost(self.server and self.server.obituary() or f"{verb} {self.url}: {cause}")
+            error = ConnectionLost((self.server and self.server.obituary()) or f"{verb} {self.url}: {cause}")
             error.code = getattr(cause, "code", None)
         self.close(str(error))
         return error

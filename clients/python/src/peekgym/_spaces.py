@@ -33,8 +33,9 @@ def conform(actions: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArr
     if array.shape != shape:
         raise _bad(f"an action must have shape {shape}, not {array.shape}")
     if array.dtype.kind == "f" and dtype.kind == "i":
-        # The server knows which lanes' actions count, so it is sent one that it will refuse.
-        return np.where((array == np.floor(array)) & (np.abs(array) < 2**31), array, np.iinfo(np.int32).min).astype(dtype)
+        # Only the server knows which lanes' actions count, so it is sent its mark for "not a whole number".
+        whole = (array == np.floor(array)) & (np.abs(array) < 2**31)
+        return np.where(whole, array.astype(np.float64), -(2.0**63)).astype(dtype)
     if array.dtype.kind == "f" and array.dtype.itemsize > dtype.itemsize:
         try:
             with np.errstate(over="raise"):

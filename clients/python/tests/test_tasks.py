@@ -1,0 +1,87 @@
+"""The tasks against Gymnasium and the papers."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import peekgym  # noqa: F401
+
+
+@pytest.mark.parametrize("seed", [*range(40), 2**32, 2**64 - 1, 2**64, 2**128 + 5, 3**200])
+def test_pendulum_follows_gymnasium(seed):
+    ours, theirs = gym.make("peekgym/Pendulum-v1"), gym.make("Pendulum-v1")
+    assert (ours.action_space, ours.observation_space) == (theirs.action_space, theirs.observation_space)
+    np.testing.assert_array_equal(ours.reset(seed=seed)[0], theirs.reset(seed=seed)[0])
+    for action in np.random.default_rng(seed).uniform(-2.5, 2.5, (200, 1)).astype(np.float32):
+        a, b = ours.step(action), theirs.step(action)
+        np.testing.assert_allclose([*a[0], a[1]], [*b[0], b[1]], rtol=0, atol=1e-4)
+        assert a[2:] == b[2:]
+    for options in ({"x_init": 0.3, "y_init": 4}, None):
+        np.testing.assert_array_equal(ours.reset(options=options)[0], theirs.reset(options=options)[0])
+
+
+def test_version_0_moves_the_angle_before_it_clips_the_speed():
+    envs = gym.make_vec("peekgym/Pendulum-v0", 500)
+    before, _ = envs.reset(seed=0, options={"y_init": 8})
+    after = envs.step(np.full((500, 1), 2))[0]
+    speed = before[:, 2] + (15 * before[:, 1] + 6) * 0.05
+    assert (speed > 8.1).any()
+    np.testing.assert_allclose(after[:, 1], np.sin(np.arctan2(before[:, 1], before[:, 0]) + speed * 0.05), atol=1e-5)
+    np.testing.assert_allclose(after[:, 2], speed.clip(-8, 8), atol=1e-5)
+
+
+def test_table_2():
+    lanes, policy = 40000, np.array([[0, 10], [0, 7], [0, 4], [0, 1], [1, 10]])
+    envs = gym.make_vec("peekgym/ChainInterval-v0", lanes)
+    state, _ = envs.reset(seed=0)
+    total, weight = np.zeros(lanes), np.ones(lanes)
+    while weight.any():
+        state, reward, _, truncated, info = envs.step(policy[state])
+        total += weight * reward
+        weight *= info["discount"] * ~truncated
+    assert total.mean() == pytest.approx(-4.9845, abs=4 * total.std() / lanes**0.5)
+
+
+def first_step(name, action, lanes=50000, **options):
+    envs = gym.make_vec(name, lanes, **options)
+    envs.reset(seed=0)
+    return envs.step(np.tile(action, (lanes, 1)))
+
+
+@pytest.mark.parametrize("beta", [0.25, 1])
+def test_scenario_a_noise(beta):
+    (seen, reward, _, _, info), (truth, task_reward, *_) = (
+        first_step("peekgym/PendulumNoise-v0", [0, beta]),
+        first_step("peekgym/Pendulum-v0", [0]),
+    )
+    angle = np.angle((seen[:, 0] + 1j * seen[:, 1]) / (truth[:, 0] + 1j * truth[:, 1])) / (0.4 * np.pi * beta)
+    speed = (seen[:, 2] - truth[:, 2]) / (1.6 * beta)
+    for error in (angle, speed):
+        assert 0.999 < np.abs(error).max() < 1.00001
+        np.testing.assert_allclose(np.sort(error), np.linspace(-1, 1, len(error)), atol=0.02)
+    assert abs(np.corrcoef(angle, speed)[0, 1]) < 0.02
+    np.testing.assert_allclose(reward, task_reward + beta, atol=1e-12)
+    assert (info["looked"] == (beta < 1)).all()
+
+
+def test_gusts_are_normal():
+    gusty, calm = (first_step("peekgym/Pendulum-v1", [0], gust=gust)[0] for gust in (0.1, 0))
+    kick = (gusty[:, 2] - calm[:, 2]) / 0.1
+    np.testing.assert_allclose(np.quantile(kick, [0.0228, 0.1587, 0.5, 0.8413, 0.9772]), [-2, -1, 0, 1, 2], atol=0.05)
+
+
+@pytest.mark.parametrize("name", ["peekgym/Chain-v0", "peekgym/PendulumGust-v0"])
+def test_a_plan_plays_alike_through_skip(name):
+    options = {"cost": 0.7, "discount": 0.9, "max_interval": 6, "show_age": False}
+    planned, stepped = gym.make(name, sensing="plan", **options), gym.make(name, sensing="skip", **options)
+    np.testing.assert_array_equal(planned.reset(seed=4)[0], stepped.reset(seed=4)[0])
+    planned.action_space.seed(4)
+    miss, done = stepped.action_space.sample().dtype.type(0 if "Chain" in name else -1), False
+    while not done:
+        action = planned.action_space.sample()
+        ticks = action[0] + 1 if "Chain" in name else round(float(action[0]))
+        seen, reward, _, done, info = planned.step(action)
+        steps = [stepped.step([action[1 + t], 1 if t == ticks - 1 else miss]) for t in range(info["ticks"])]
+        np.testing.assert_array_equal(seen, steps[-1][0])
+        assert reward == pytest.approx(sum(0.9**t * step[1] for t, step in enumerate(steps)), abs=1e-12)
+        assert done == steps[-1][3]

@@ -1,0 +1,153 @@
+package gymtest
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
+// Maker makes batches of one task.
+type Maker func(gym.Batch) (gym.Env, error)
+
+// Env checks that, in every autoreset mode, each lane of maker's batches plays as one of
+// reference's single environments does, and that a refused call changes nothing.
+// The two may be the same.
+func Env(t *testing.T, maker, reference Maker) {
+	for _, mode := range []gym.Autoreset{gym.NextStep, gym.SameStep, gym.Disabled} {
+		matchesSingles(t, maker, reference, gym.Batch{Lanes: 21, Autoreset: mode})
+	}
+}
+
+// Lane is one lane's part of a [gym.Result].
+type Lane struct {
+	Observation, Final                 []float32
+	Reward, TaskReward, Cost, Discount float64
+	Terminated, Truncated, Looked      bool
+	Ticks                              int64
+}
+
+// LaneOf copies a lane out of a step's result.
+func LaneOf(r *gym.Result, i int) Lane {
+	width := len(r.Observation) / len(r.Reward)
+	lane := Lane{
+		Observation: slices.Clone(r.Observation[i*width:][:width]),
+		Reward:      r.Reward[i], Terminated: r.Terminated[i], Truncated: r.Truncated[i],
+	}
+	if r.Cost != nil {
+		lane.TaskReward, lane.Cost, lane.Looked = r.TaskReward[i], r.Cost[i], r.Looked[i]
+	}
+	if r.Ticks != nil {
+		lane.Ticks, lane.Discount = r.Ticks[i], r.Discount[i]
+	}
+	if r.Final != nil && r.Done(i) {
+		lane.Final = slices.Clone(r.Final[i*width:][:width])
+	}
+	return lane
+}
+
+// single does by hand what autoreset does.
+type single struct {
+	gym.Env
+	out   *gym.Result
+	ended bool
+}
+
+func (s *single) reset(t *testing.T, how gym.Reset) []float32 {
+	require.NoError(t, s.Reset(how, s.out))
+	s.ended = false
+	return slices.Clone(s.out.Observation)
+}
+
+func (s *single) step(t *testing.T, action []float32, mode gym.Autoreset) Lane {
+	if s.ended {
+		return Lane{Observation: s.reset(t, gym.Reset{})}
+	}
+	require.NoError(t, s.Step(action, s.out))
+	lane := LaneOf(s.out, 0)
+	if s.ended = s.out.Done(0); s.ended && mode == gym.SameStep {
+		lane.Final, lane.Observation = lane.Observation, s.reset(t, gym.Reset{})
+	}
+	return lane
+}
+
+func open(t *testing.T, maker Maker, batch gym.Batch) (gym.Env, *gym.Result) {
+	env, err := maker(batch)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, env.Close()) })
+	return env, gym.NewResult(env.Spec())
+}
+
+func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
+	const seed, steps, sampled = 1 << 40, 22, 10
+	env, out := open(t, maker, batch)
+	spec, random := env.Spec(), gym.Stream(batch.Lanes)
+	width, actions := spec.Action.Width(), make([]float32, batch.Lanes*spec.Action.Width())
+	observed := func(lane int) []float32 {
+		return out.Observation[lane*spec.Observation.Width():][:spec.Observation.Width()]
+	}
+
+	spec.Action.Sample(actions, &random)
+	requireCode(t, gym.NeedsReset, env.Step(actions, out))
+	require.NoError(t, env.Reset(gym.Seeded(seed), out))
+	singles := map[int]*single{}
+	for k := range sampled + 1 {
+		lane, s := k*(batch.Lanes-1)/sampled, new(single)
+		s.Env, s.out = open(t, reference, gym.Batch{Autoreset: gym.Disabled})
+		require.Equal(t, s.reset(t, gym.Seeded(seed+uint64(lane))), observed(lane), "first observation of lane %d", lane)
+		singles[lane] = s
+	}
+
+	for step := range steps {
+		spec.Action.Sample(actions, &random)
+		if step%7 == 0 && !singles[batch.Lanes-1].ended {
+			refusesBadInput(t, env, actions, out)
+		}
+		require.NoError(t, env.Step(actions, out))
+		mask, ended := make([]bool, batch.Lanes), 0
+		for lane := range mask {
+			if mask[lane] = out.Done(lane); mask[lane] {
+				ended++
+			}
+		}
+		require.Equal(t, ended, out.Ended)
+		for lane, s := range singles {
+			require.True(t, out.Stepped == nil || out.Stepped[lane] != s.ended)
+			want := s.step(t, actions[lane*width:][:width], spec.Autoreset)
+			require.Equal(t, want, LaneOf(out, lane), "%s, step %d, lane %d", spec.Autoreset, step, lane)
+			require.True(t, spec.Observation.Contains(want.Observation), "%v is not in %s", want.Observation, spec.Observation)
+			require.False(t, math.IsNaN(want.Reward) || math.IsInf(want.Reward, 0) || want.Cost < 0, "reward or cost in %+v", want)
+		}
+		if spec.Autoreset == gym.Disabled && ended > 0 {
+			requireCode(t, gym.NeedsReset, env.Step(actions, out))
+			require.NoError(t, env.Reset(gym.Reset{Mask: mask}, out))
+			for lane, s := range singles {
+				if s.ended {
+					s.reset(t, gym.Reset{})
+				}
+				require.Equal(t, s.out.Observation, observed(lane), "lane %d after a masked reset", lane)
+			}
+		}
+	}
+}
+
+func refusesBadInput(t *testing.T, env gym.Env, actions []float32, out *gym.Result) {
+	bad := slices.Clone(actions)
+	bad[len(bad)-1] = float32(math.NaN())
+	refusal := requireCode(t, gym.BadAction, env.Step(bad, out))
+	require.Equal(t, env.Spec().Lanes-1, *refusal.Lane)
+	requireCode(t, gym.BadAction, env.Step(actions[1:], out))
+	requireCode(t, gym.BadReset, env.Reset(gym.Reset{Mask: []bool{true}}, out))
+	requireCode(t, gym.BadReset, env.Reset(gym.Reset{Options: gym.Options{"no such option": 1}}, out))
+}
+
+func requireCode(t *testing.T, code gym.Code, err error) gym.Error {
+	t.Helper()
+	var refusal *gym.Error
+	require.ErrorAs(t, err, &refusal)
+	require.Equal(t, code, refusal.Code, err)
+	return *refusal
+}
