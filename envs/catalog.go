@@ -3,6 +3,9 @@ package envs
 
 import (
 	"github.com/peekgym/peekgym/envs/chain"
+	"github.com/peekgym/peekgym/envs/lake"
+	"github.com/peekgym/peekgym/envs/measuring"
+	"github.com/peekgym/peekgym/envs/modelfile"
 	"github.com/peekgym/peekgym/envs/pendulum"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/sense"
@@ -22,5 +25,9 @@ func Catalog() gym.Catalog {
 		{ID: "Chain-v0", Config: chain.New, Doc: "The five-state chain of Hansen and Cohen (1993)"},
 		{ID: "ChainInterval-v0", Config: chain.New, Doc: "Their monitoring problem: choose the ticks until the next look",
 			Defaults: gym.Options{"sensing": "interval", "cost": 1, "fee_timing": "start"}},
+		{ID: "Tabular-v0", Config: modelfile.New, Doc: "Your own Markov decision process, given as the option model",
+			Example: gym.Options{"model": modelfile.Example}},
+		{ID: "FrozenLake-v1", Config: lake.New, Doc: "Gymnasium's frozen lake: cross the ice, and miss the holes"},
+		{ID: "MeasuringValue-v0", Config: measuring.New, Doc: "Krale, Simao and Jansen's task, in which one look decides whether to try again"},
 	}}
 }

@@ -17,14 +17,10 @@ func flatSpace(s Space) (Space, error) {
 	if s.Continuous() {
 		return s, Errorf(BadOption, "flat_actions needs a discrete control, and this task's is continuous").In("flat_actions")
 	}
-	count := 1
-	for _, f := range s.Fields {
-		if count *= f.Count(); count > maxFlatActions {
-			return s, Errorf(BadOption, "flat_actions would give more than %d actions; lower max_interval",
-				maxFlatActions).In("flat_actions")
-		}
+	if s.Size() > maxFlatActions {
+		return s, Errorf(BadOption, "flat_actions would give more than %d actions; lower max_interval", maxFlatActions).In("flat_actions")
 	}
-	return NewDiscrete("action", count), nil
+	return NewDiscrete("action", int(s.Size())), nil
 }
 
 // CheckLength says whether there is one row of actions for each lane.
@@ -108,14 +104,15 @@ func unflatten(columns [][]float32, flat []float32, fields []Field) {
 	}
 }
 
-// Encode writes an action, given field by field, as the task's environments take it.
-func (t *Task) Encode(dst, fields []float32) {
-	if t.action.Width() == len(fields) {
-		copy(dst, fields)
-		return
+// Flatten turns rows of the sensor's own action space into the task's actions, in place.
+// It changes nothing unless flat_actions is set.
+func (t *Task) Flatten(rows []float32) []float32 {
+	if t.action.Width() == t.Sight.Action.Width() {
+		return rows
 	}
-	dst[0] = 0
-	for f, field := range t.Sight.Action.Fields {
-		dst[0] = dst[0]*float32(field.Count()) + fields[f]
+	flat := rows[:len(rows)/t.Sight.Action.Width()]
+	for lane := range flat {
+		flat[lane] = float32(t.Sight.Action.Index(rows, lane))
 	}
+	return flat
 }

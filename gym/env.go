@@ -115,3 +115,22 @@ func NewResult(spec Spec) *Result {
 
 // Done reports whether the lane's episode ended with this step.
 func (r *Result) Done(lane int) bool { return r.Terminated[lane] || r.Truncated[lane] }
+
+// Outcome is a lane's decision, with what the Result leaves out filled in.
+type Outcome struct {
+	Reward, TaskReward, Cost, Discount float64
+	Ticks                              int
+	Looked                             bool
+}
+
+// Outcome reads a lane of a step's result.
+func (s *Spec) Outcome(r *Result, lane int) Outcome {
+	o := Outcome{Reward: r.Reward[lane], TaskReward: r.Reward[lane], Discount: s.Rules.Discount, Ticks: 1, Looked: true}
+	if s.Priced {
+		o.TaskReward, o.Cost, o.Looked = r.TaskReward[lane], r.Cost[lane], r.Looked[lane]
+	}
+	if s.MultiTick {
+		o.Ticks, o.Discount = int(r.Ticks[lane]), r.Discount[lane]
+	}
+	return o
+}

@@ -77,6 +77,32 @@ func (s Space) Contains(row []float32) bool {
 	})
 }
 
+// Size is the number of rows in a discrete space, which may be too many for an integer.
+func (s Space) Size() float64 {
+	size := 1.0
+	for _, f := range s.Fields {
+		size *= float64(f.Count())
+	}
+	return size
+}
+
+// Index numbers a lane's row of a discrete space, row-major.
+func (s Space) Index(rows []float32, lane int) int {
+	index := 0
+	for i, x := range rows[lane*len(s.Fields):][:len(s.Fields)] {
+		index = index*s.Fields[i].Count() + int(x)
+	}
+	return index
+}
+
+// Row writes the row that Index gives that number.
+func (s Space) Row(dst []float32, index int) {
+	for i := len(s.Fields) - 1; i >= 0; i-- {
+		count := s.Fields[i].Count()
+		dst[i], index = float32(index%count), index/count
+	}
+}
+
 // Sample fills rows with uniform draws from the space.
 func (s Space) Sample(rows []float32, random *Stream) {
 	for i := range rows {

@@ -1,7 +1,9 @@
 package gym
 
 import (
+	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -184,4 +186,17 @@ func Merge(all ...Options) Options {
 		maps.Copy(merged, options)
 	}
 	return merged
+}
+
+// Differences names, in order, the options to which a and b both give values, and different ones.
+func Differences(a, b Options) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(name string) bool {
+		var values [2]any
+		for i, options := range []Options{a, b} {
+			text, _ := json.Marshal(options[name])
+			_ = json.Unmarshal(text, &values[i])
+		}
+		_, shared := b[name]
+		return !shared || reflect.DeepEqual(values[0], values[1])
+	})
 }

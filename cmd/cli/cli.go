@@ -35,7 +35,8 @@ func New(catalog gym.Catalog) *cobra.Command {
 		Use: "peekgym", Short: "Reinforcement-learning environments in which looking costs something",
 		Version: gym.Version, SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(catalog), envsCommand(catalog))
+	root.AddCommand(serveCommand(catalog), envsCommand(catalog), agentsCommand(catalog), solveCommand(catalog),
+		trainCommand(catalog), evalCommand(catalog), reproduceCommand(catalog))
 	return root
 }
 

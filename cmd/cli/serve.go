@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents/verbs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
 )
@@ -24,7 +25,7 @@ type serveFlags struct {
 }
 
 func serveCommand(catalog gym.Catalog) *cobra.Command {
-	f := serveFlags{Config: server.Config{Catalog: catalog}}
+	f := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All()}}
 	command := &cobra.Command{
 		Use: "serve", Short: "Serve the tasks over a websocket", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command) },

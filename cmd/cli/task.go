@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/envs/modelfile"
 	"github.com/peekgym/peekgym/gym"
 )
 
@@ -18,11 +22,24 @@ func taskFlags(command *cobra.Command, catalog gym.Catalog) *taskChoice {
 	return choice
 }
 
-// build makes the task. Its -o flags override the given options.
+// build makes a task from an id or a model file. Its -o flags override the given options.
 func (c *taskChoice) build(name string, base gym.Options) (*gym.Task, error) {
 	options, err := parsePairs(c.pairs)
 	if err != nil {
 		return nil, err
+	}
+	if _, unknown := c.catalog.Entry(name); unknown != nil {
+		if _, missing := os.Stat(name); missing != nil && filepath.Ext(name) == "" {
+			return nil, unknown
+		}
+		name, options["model"] = "Tabular-v0", name
+	}
+	if path, ok := options["model"].(string); ok {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		options["model"] = modelfile.File{Name: filepath.Base(path), Content: content}
 	}
 	return c.catalog.Task(name, gym.Merge(base, options))
 }

@@ -24,6 +24,9 @@ type connection struct {
 	envs   map[uint32]*hosted
 	lastID uint32
 
+	// early delivers the next request, if a job has begun to read it.
+	early chan incoming
+
 	// latest is the environment whose mailbox is polled, and undelivered a refusal that awaits its ring.
 	latest      *hosted
 	checkMail   func() bool
@@ -57,12 +60,12 @@ func (c *connection) serve(ctx context.Context) {
 		_ = c.socket.Close()
 	})()
 	for {
-		c.await()
-		form, message, err := c.socket.NextReader()
-		if err != nil {
+		in := c.next()
+		if in.err != nil {
 			return
 		}
-		reply, err := c.handle(form, message)
+		form := in.form
+		reply, err := c.handle(form, in.message)
 		if err != nil {
 			form = websocket.TextMessage
 			reply, _ = c.withID(wire.Failure{Error: gym.AsError(err, wire.BadRequest)})

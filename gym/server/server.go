@@ -22,6 +22,8 @@ import (
 // Config says what to serve, and to whom.
 type Config struct {
 	Catalog gym.Catalog
+	// Jobs are further verbs, by name.
+	Jobs map[string]Job
 	// Token, if set, is what clients must show. Without one, only loopback is served.
 	Token string
 	// Private means that all clients are this user's own processes, and may share memory.

@@ -30,11 +30,14 @@ func verb[Request any](answer func(*connection, Request) (any, error)) handler {
 }
 
 func (c *connection) answer(name string, text []byte) (any, error) {
-	handle, ok := verbs[name]
-	if !ok {
-		return nil, gym.Errorf(wire.UnknownVerb, "%s", settings.Unknown("verb", name, slices.Sorted(maps.Keys(verbs)))).In("verb")
+	if handle, ok := verbs[name]; ok {
+		return handle(c, text)
 	}
-	return handle(c, text)
+	if job, ok := c.Jobs[name]; ok {
+		return c.run(job, text)
+	}
+	known := slices.Concat(slices.Sorted(maps.Keys(verbs)), slices.Sorted(maps.Keys(c.Jobs)))
+	return nil, gym.Errorf(wire.UnknownVerb, "%s", settings.Unknown("verb", name, known)).In("verb")
 }
 
 func (c *connection) find(id uint32) (*hosted, error) {

@@ -18,6 +18,9 @@ type Outcome struct {
 	Ends bool
 }
 
+// ModelTooLarge is the code for a model above a limit of size or nesting.
+const ModelTooLarge gym.Code = "model_too_large"
+
 // NoIdle is the Idle of a model whose chosen action is held between looks.
 const NoIdle = -1
 
@@ -39,6 +42,8 @@ type Model struct {
 	offsets  []uint32
 	outcomes []Outcome
 	slots    []slot
+	// entered is true for the states in which an episode can be running.
+	entered []bool
 	// startBelow is the running sum of Starts.
 	startBelow []float64
 }
@@ -57,6 +62,13 @@ func New(header Header, row func(state, action int) []Outcome) *Model {
 		}
 	}
 	m.outcomes = slices.Clip(m.outcomes)
+	m.entered = make([]bool, len(m.States))
+	for state, p := range m.Starts {
+		m.entered[state] = p > 0
+	}
+	for _, o := range m.outcomes {
+		m.entered[o.Next] = m.entered[o.Next] || !o.Ends
+	}
 	m.prepareSampling()
 	return m
 }
@@ -74,6 +86,19 @@ func (m *Model) Reward(state, action int) float64 {
 		sum += o.Probability * o.Reward
 	}
 	return sum
+}
+
+// Absorb is the row of every action in a terminal state.
+func Absorb(state int) []Outcome { return []Outcome{{Probability: 1, Next: int32(state), Ends: true}} }
+
+// Terminal reports whether episodes end in a state, so that nothing is decided there.
+func (m *Model) Terminal(state int) bool {
+	for action := range m.Actions {
+		if !slices.Equal(m.Outcomes(state, action), Absorb(state)) {
+			return false
+		}
+	}
+	return !m.entered[state]
 }
 
 // Tables returns the model. Dynamics that embed a Model are tabular by this method.

@@ -95,3 +95,10 @@ type Step struct {
 type Tasks struct {
 	Tasks []gym.Listing `json:"tasks"`
 }
+
+// Job is a request about a task that needs no environment, such as solve.
+type Job struct {
+	Envelope
+	TaskRef
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}

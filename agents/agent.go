@@ -1,0 +1,108 @@
+// Package agents defines what an agent is, and trains, stores and evaluates any of them.
+// An agent works through [gym.Env], so it behaves alike in process and against a server.
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/safetensors"
+	"github.com/peekgym/peekgym/internal/settings"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// Agent is a way to get a policy.
+type Agent struct {
+	Name, Doc string
+	// Learns is true if the policy comes from experience, and so depends on the seed.
+	Learns bool
+	// New returns a trainer with settings that suit the task, or says why the agent cannot play it.
+	New func(task *gym.Task) (Trainer, error)
+}
+
+// Trainer is a pointer to a struct of settings, tagged as a [gym.Config] is.
+type Trainer interface {
+	// Train returns all that the policy needs. If ctx ends, or its environment fails, a learner returns what it has so far.
+	Train(ctx context.Context, run *Run) (Tensors, error)
+	// Policy plays what Train returned, which may have come from a file.
+	Policy(task *gym.Task, tensors Tensors) (Policy, error)
+}
+
+// Policy begins one episode for each stream, from which it draws any random choices.
+// Several goroutines may call it at once.
+type Policy func(streams []gym.Stream) Actor
+
+// Actor turns a row of observations for each episode into a row of actions. It is
+// given nothing else, since a reward would show the state for free. Episodes that
+// have ended go on getting rows; their actions are not used.
+type Actor func(actions, observations []float32)
+
+type (
+	// Tensor is an array of a policy.
+	Tensor = safetensors.Tensor
+	// Tensors are a policy's arrays by name.
+	Tensors map[string]Tensor
+)
+
+// Take returns a tensor's values, if they are finite and it has the given shape.
+func (t Tensors) Take(name string, shape ...int) ([]float32, error) {
+	tensor, ok := t[name]
+	if !ok || !slices.Equal(tensor.Shape, shape) || !vec.Finite(tensor.Values) {
+		return nil, fmt.Errorf("the policy needs a finite tensor %s of shape %v", name, shape)
+	}
+	return tensor.Values, nil
+}
+
+// Roster lists agents.
+type Roster []Agent
+
+// Find returns the agent with the given name.
+func (r Roster) Find(name string) (Agent, error) {
+	var names []string
+	for _, agent := range r {
+		if agent.Name == name {
+			return agent, nil
+		}
+		names = append(names, agent.Name)
+	}
+	return Agent{}, gym.Errorf(gym.BadOption, "%s", settings.Unknown("agent", name, names))
+}
+
+// Presets is for a trainer with a setting "preset", which changes the defaults of the others.
+type Presets interface{ ApplyPreset() }
+
+// Trainer returns the agent's trainer for a task, with the given settings changed.
+func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
+	trainer, err := a.New(task)
+	if err != nil {
+		return nil, fmt.Errorf("agent %s cannot play %s: %w", a.Name, task.ID, err)
+	}
+	err = settings.Decode("setting", changes, trainer)
+	if presets, ok := trainer.(Presets); ok && err == nil {
+		presets.ApplyPreset()
+		err = settings.Decode("setting", changes, trainer)
+	}
+	return trainer, err
+}
+
+// Needs returns an error unless the task has one of the given kinds of sensing.
+func Needs(task *gym.Task, sensings ...string) error {
+	if slices.Contains(sensings, task.Rules.Sensing) {
+		return nil
+	}
+	return fmt.Errorf("it needs sensing=%s, not %s", strings.Join(sensings, " or "), task.Rules.Sensing)
+}
+
+// Tables returns the task's model, or an error unless it has one and one of the given kinds of sensing.
+func Tables(task *gym.Task, sensings ...string) (*tabular.Model, error) {
+	model := tabular.Of(task.Dynamics)
+	if model == nil {
+		return nil, errors.New("it needs a task with finitely many states")
+	}
+	return model, Needs(task, sensings...)
+}

@@ -1,0 +1,129 @@
+package agents
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/safetensors"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+const (
+	fileFormat  = "peekgym-policy"
+	fileVersion = "1"
+)
+
+// Fit is what a task must share with a policy's own for the policy to play it.
+type Fit struct {
+	Sensing     string    `json:"sensing"`
+	Action      gym.Space `json:"action_space"`
+	Observation gym.Space `json:"observation_space"`
+	// Names is a checksum of a tabular model's states and actions.
+	Names uint32 `json:"names,omitempty"`
+}
+
+// FitOf describes a task. The action space is the one before any flattening.
+func FitOf(task *gym.Task) Fit {
+	fit := Fit{Sensing: task.Rules.Sensing, Action: task.Sight.Action, Observation: task.Sight.Observation}
+	if model := tabular.Of(task.Dynamics); model != nil {
+		fit.Names = crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q", model.States, model.Actions))
+	}
+	return fit
+}
+
+func (f Fit) check(task Fit) error {
+	same := func(a, b gym.Space) bool { return a.Kind == b.Kind && slices.Equal(a.Fields, b.Fields) }
+	switch {
+	case f.Sensing != task.Sensing:
+		return fmt.Errorf("its sensing is %s, not %s", f.Sensing, task.Sensing)
+	case !same(f.Observation, task.Observation):
+		return fmt.Errorf("it observes %s, not %s", f.Observation, task.Observation)
+	case !same(f.Action, task.Action):
+		return fmt.Errorf("it acts in %s, not %s", f.Action, task.Action)
+	case f.Names != task.Names:
+		return errors.New("its model has other states or actions, or has them in another order")
+	}
+	return nil
+}
+
+// jsonFields are the metadata that hold JSON.
+func (t *Trained) jsonFields() map[string]any {
+	return map[string]any{
+		"settings": (*wire.Options)(&t.Settings), "options": (*wire.Options)(&t.Options), "fit": &t.Fit, "seed": &t.Seed, "steps": &t.Steps,
+	}
+}
+
+func (t Tensors) checksum() string {
+	sum := uint32(0)
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		sum = crc32.Update(sum, crc32.IEEETable, vec.Bytes(t[name].Values))
+	}
+	return strconv.FormatUint(uint64(sum), 10)
+}
+
+// Encode returns the content of the policy's file, which is in the safetensors format.
+func (t *Trained) Encode() ([]byte, error) {
+	metadata := map[string]string{"format": fileFormat, "version": fileVersion, "agent": t.Agent, "task": t.Task, "crc32": t.Tensors.checksum()}
+	for name, value := range t.jsonFields() {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		metadata[name] = string(text)
+	}
+	return safetensors.Encode(t.Tensors, metadata), nil
+}
+
+// Decode reads the content of a policy file.
+func Decode(content []byte) (*Trained, error) {
+	tensors, metadata, err := safetensors.Decode(content)
+	t := &Trained{Agent: metadata["agent"], Task: metadata["task"], Tensors: tensors}
+	switch {
+	case err != nil:
+		return nil, err
+	case metadata["format"] != fileFormat:
+		return nil, errors.New("it was not written by peekgym")
+	case metadata["version"] != fileVersion:
+		return nil, fmt.Errorf("it has format version %.20q, and this peekgym reads version %s", metadata["version"], fileVersion)
+	case metadata["crc32"] != t.Tensors.checksum():
+		return nil, errors.New("its tensors are damaged: they do not match its checksum")
+	}
+	for name, value := range t.jsonFields() {
+		if json.Unmarshal([]byte(metadata[name]), value) != nil {
+			return nil, fmt.Errorf("its record of %s is damaged", name)
+		}
+	}
+	return t, nil
+}
+
+// Save writes the policy's file, whole or not at all.
+func (t *Trained) Save(path string) error {
+	content, err := t.Encode()
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, content)
+}
+
+// Load reads a policy file.
+func Load(path string) (*Trained, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	trained, err := Decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a usable policy file: %w", path, err)
+	}
+	return trained, nil
+}

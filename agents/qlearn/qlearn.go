@@ -1,0 +1,126 @@
+package qlearn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
+)
+
+// Agent is Q-learning with a value for each observation and whole action.
+var Agent = agents.Agent{
+	Name: "qlearn", Learns: true, Doc: "Q-learning over whole decisions, for discrete observations and actions",
+	New: func(task *gym.Task) (agents.Trainer, error) {
+		const maxValues = 1 << 24
+		observation, action := task.Sight.Observation, task.Sight.Action
+		if observation.Continuous() || action.Continuous() {
+			return nil, errors.New("it needs discrete observations and actions")
+		}
+		if observation.Size()*action.Size() > maxValues {
+			return nil, fmt.Errorf("its table would have more than %d values; lower max_interval", maxValues)
+		}
+		return &Settings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Optimism: 2}, nil
+	},
+}
+
+// Settings are those of Q-learning.
+type Settings struct {
+	Steps    int     `json:"steps" doc:"decisions to learn from" min:"1"`
+	Lanes    int     `json:"lanes" doc:"environments played at once" min:"1" max:"65536"`
+	Epsilon  float64 `json:"epsilon" doc:"the chance of a random action" min:"0" max:"1"`
+	Optimism float64 `json:"optimism" doc:"otherwise act on each value plus this many standard errors" min:"0"`
+}
+
+type table struct {
+	*Settings
+	space  gym.Space
+	width  int
+	random *gym.Stream
+	// By state and action.
+	q, visits, doubt []float64
+	// By state: the greedy value, the most hopeful action, and the mean squared error of an update.
+	best, noise []float64
+	hopeful     []int
+	stale       []bool
+	chosen      []int
+}
+
+// Train implements agents.Trainer.
+func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	states, width := int(run.Task.Sight.Observation.Size()), int(run.Task.Sight.Action.Size())
+	return experience(ctx, run, &table{
+		Settings: s, space: run.Task.Sight.Action, width: width, random: &run.Random,
+		q: make([]float64, states*width), visits: make([]float64, states*width), doubt: slices.Repeat([]float64{1e100}, states*width),
+		best: make([]float64, states), noise: make([]float64, states), hopeful: make([]int, states),
+		stale: make([]bool, states), chosen: make([]int, s.Lanes),
+	}, s.Lanes, s.Steps)
+}
+
+// refresh ranks a state's actions, once for each batch in which it has learnt.
+func (t *table) refresh(state int) {
+	row := state * t.width
+	spread, hope, best := t.Optimism*math.Sqrt(t.noise[state])+1e-50, math.Inf(-1), math.Inf(-1)
+	for action, q := range t.q[row:][:t.width] {
+		if upper := q + spread*t.doubt[row+action]; upper > hope {
+			hope, t.hopeful[state] = upper, action
+		}
+		if q > best && t.visits[row+action] > 0 {
+			best, t.best[state] = q, q
+		}
+	}
+	t.stale[state] = false
+}
+
+func (t *table) act(action []float32, lane, state int) {
+	if t.stale[state] {
+		t.refresh(state)
+	}
+	t.chosen[lane] = t.hopeful[state]
+	if u := t.random.Float64(); u < t.Epsilon {
+		t.chosen[lane] = int(u / t.Epsilon * float64(t.width))
+	}
+	t.space.Row(action, t.chosen[lane])
+}
+
+func (t *table) learn(x transition) {
+	i := x.state*t.width + t.chosen[x.lane]
+	t.visits[i]++
+	surprise, step := x.reward+x.discount*t.best[x.next]-t.q[i], rate(t.visits[i], x.discount)
+	t.q[i] += step * surprise
+	t.doubt[i] = math.Sqrt(step)
+	t.noise[x.state] += 0.001 * (surprise*surprise - t.noise[x.state])
+	t.stale[x.state] = true
+}
+
+func (t *table) tensors() agents.Tensors {
+	// A lucky estimate of a rarely tried action must not win, so the stored values are cautious.
+	q := make([]float32, len(t.q))
+	for i := range q {
+		q[i] = float32(max(t.q[i]-(t.Optimism*math.Sqrt(t.noise[i/t.width])+1e-50)*t.doubt[i], -math.MaxFloat32))
+	}
+	return agents.Tensors{"q": {Shape: []int{len(t.best), t.width}, Values: q}}
+}
+
+// Policy implements agents.Trainer.
+func (*Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
+	observation, action := task.Sight.Observation, task.Sight.Action
+	q, err := tensors.Take("q", int(observation.Size()), int(action.Size()))
+	if err != nil {
+		return nil, err
+	}
+	var greedy []int
+	for row := range slices.Chunk(q, int(action.Size())) {
+		greedy = append(greedy, slices.Index(row, slices.Max(row)))
+	}
+	return func(streams []gym.Stream) agents.Actor {
+		return func(actions, observations []float32) {
+			for lane := range streams {
+				action.Row(actions[lane*action.Width():], greedy[observation.Index(observations, lane)])
+			}
+		}
+	}, nil
+}

@@ -1,0 +1,111 @@
+package agents
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"time"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// Source is a task and where its environments run.
+type Source struct {
+	Task *gym.Task
+	Open func(gym.Batch) (gym.Env, error)
+}
+
+// Local runs a task in this process.
+func Local(task *gym.Task) Source {
+	return Source{task, func(batch gym.Batch) (gym.Env, error) { return task.New(batch) }}
+}
+
+// Run is one training run, as its trainer sees it.
+type Run struct {
+	Source
+	Seed uint64
+	// Observer, if set, is told of progress. It may call snapshot for the policy so far.
+	Observer func(progress Progress, snapshot func() Tensors)
+
+	Progress
+	// Random is the trainer's own stream.
+	Random gym.Stream
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	// Steps counts decisions, over all lanes, and Share is the part of the run that is done.
+	Steps int
+	Share float64
+}
+
+// Start opens an environment that resets in the same step. Its seeds are above 2⁶⁴, where no evaluation's are.
+func (r *Run) Start(lanes int) (gym.Env, *gym.Result, error) {
+	env, err := r.Open(gym.Batch{Lanes: lanes, Autoreset: gym.SameStep})
+	if err != nil {
+		return nil, nil, err
+	}
+	seed, out := new(big.Int).SetUint64(r.Seed), gym.NewResult(env.Spec())
+	if err := env.Reset(gym.Reset{Seed: seed.Lsh(seed.Add(seed, big.NewInt(1)), 65)}, out); err != nil {
+		_ = env.Close()
+		return nil, nil, err
+	}
+	return env, out, nil
+}
+
+// Report records progress.
+func (r *Run) Report(steps int, share float64, snapshot func() Tensors) {
+	if r.Progress = (Progress{steps, share}); r.Observer != nil {
+		r.Observer(r.Progress, snapshot)
+	}
+}
+
+// Trained is a policy with all that its file holds.
+type Trained struct {
+	Agent    string
+	Settings gym.Options
+	Task     string
+	Options  gym.Options
+	Fit      Fit
+	Seed     uint64
+	Steps    int
+	Tensors  Tensors
+	// Elapsed is the time that training took. It is not stored, so equal runs give equal files.
+	Elapsed time.Duration
+}
+
+// Train runs an agent with the given settings changed. If ctx ends first, or the environment
+// fails, a learner's result is what it has learnt: in the second case, beside the error.
+func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Trained, error) {
+	trainer, err := a.Trainer(run.Task, changes)
+	if err != nil {
+		return nil, err
+	}
+	run.Random = new(gym.Stream(run.Seed)).Split()
+	start := time.Now()
+	tensors, err := trainer.Train(ctx, &run)
+	if err != nil && (tensors == nil || run.Steps == 0) {
+		return nil, err
+	}
+	return &Trained{
+		Agent: a.Name, Settings: settings.Values(trainer), Task: run.Task.ID, Options: run.Task.Options(), Fit: FitOf(run.Task),
+		Seed: run.Seed, Steps: run.Steps, Tensors: tensors, Elapsed: time.Since(start),
+	}, err
+}
+
+// Policy returns a trained policy for a task, which may differ from its own in prices or physics, but not in kind.
+func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
+	if err := trained.Fit.check(FitOf(task)); err != nil {
+		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.Task, task.ID, err)
+	}
+	agent, err := r.Find(trained.Agent)
+	if err != nil {
+		return nil, err
+	}
+	trainer, err := agent.Trainer(task, trained.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return trainer.Policy(task, trained.Tensors)
+}

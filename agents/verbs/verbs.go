@@ -1,0 +1,107 @@
+// Package verbs gives a server the verbs that need solvers and statistics.
+package verbs
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/dp"
+	"github.com/peekgym/peekgym/agents/optimal"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/server"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// All returns the verbs by name.
+func All() map[string]server.Job {
+	return map[string]server.Job{"solve": job(solve), "tables": job(tables), "value": job(value), "score": job(score)}
+}
+
+func job[Arguments any](run func(context.Context, *gym.Task, Arguments) (any, error)) server.Job {
+	return func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
+		var arguments Arguments
+		if len(text) > 0 {
+			if err := wire.Decode(text, &arguments); err != nil {
+				return nil, err
+			}
+		}
+		return run(ctx, task, arguments)
+	}
+}
+
+func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, error) {
+	how := dp.Defaults()
+	if err := settings.Decode("setting", changes, &how); err != nil {
+		return nil, gym.AsError(err, gym.BadOption)
+	}
+	solution, err := dp.Solve(ctx, task, how)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		*dp.Solution
+		Text string `json:"text"`
+	}{solution, solution.String()}, nil
+}
+
+// tables lists every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
+func tables(_ context.Context, task *gym.Task, _ struct{}) (any, error) {
+	model := tabular.Of(task.Dynamics)
+	if model == nil {
+		return nil, gym.Errorf(dp.Unsolvable, "%s has no tables", task.ID)
+	}
+	var rows [][6]float64
+	for state := range model.States {
+		for action := range model.Actions {
+			for _, o := range model.Outcomes(state, action) {
+				row := [6]float64{float64(state), float64(action), float64(o.Next), o.Probability, o.Reward}
+				if o.Ends {
+					row[5] = 1
+				}
+				rows = append(rows, row)
+			}
+		}
+	}
+	return map[string]any{
+		"states": dp.Labels(model.States), "actions": dp.Labels(model.Actions), "start": model.Starts,
+		"discount": task.Rules.Discount, "outcomes": rows,
+	}, nil
+}
+
+type valueArguments struct {
+	Policy []dp.Choice `json:"policy"`
+}
+
+func value(ctx context.Context, task *gym.Task, arguments valueArguments) (any, error) {
+	values, err := dp.Value(ctx, task, arguments.Policy)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{"values": values, "start_value": floats.Dot(values, tabular.Of(task.Dynamics).Starts)}, nil
+}
+
+type scoreArguments struct {
+	Agent    string          `json:"agent"`
+	Episodes agents.Episodes `json:"episodes"`
+}
+
+func score(ctx context.Context, task *gym.Task, arguments scoreArguments) (any, error) {
+	episodes := &arguments.Episodes
+	if err := episodes.Check(); err != nil {
+		return nil, err
+	}
+	report := episodes.Report(task, arguments.Agent)
+	var err error
+	if report.Optimum, err = optimal.Compare(ctx, task, episodes); err != nil {
+		return nil, err
+	}
+	return struct {
+		*agents.Report
+		Options gym.Options `json:"options"`
+		Text    string      `json:"text"`
+	}{report, task.Options(), report.String()}, nil
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/optimal"
+	"github.com/peekgym/peekgym/agents/roster"
+	"github.com/peekgym/peekgym/gym"
+)
+
+// playing is a task and a policy for it, as the flags of eval and watch give them.
+type playing struct {
+	task     *taskChoice
+	place    *place
+	training *training
+	file     string
+}
+
+func playingFlags(command *cobra.Command, catalog gym.Catalog) *playing {
+	p := &playing{task: taskFlags(command, catalog), place: placeFlag(command), training: trainingFlags(command, "train-seed")}
+	command.Flags().StringVar(&p.file, "policy", "", "a policy `file` from train; with no TASK, it plays its own")
+	for _, training := range []string{"agent", "set", "steps", "train-seed"} {
+		command.MarkFlagsMutuallyExclusive("policy", training)
+	}
+	return p
+}
+
+// player is a policy that is ready to play.
+type player struct {
+	agents.Source
+	name   string
+	policy agents.Policy
+}
+
+// prepare loads the policy, or trains the agent. It first calls check on the task, so that a mistake wastes no training.
+func (p *playing) prepare(command *cobra.Command, args []string, check func(*gym.Task) error) (*player, error) {
+	var trained *agents.Trained
+	var task *gym.Task
+	var err error
+	switch {
+	case p.file != "":
+		if trained, err = agents.Load(p.file); err != nil {
+			return nil, err
+		}
+		if len(args) == 0 {
+			task, err = p.task.build(trained.Task, trained.Options)
+		} else if task, err = p.task.build(args[0], nil); err == nil {
+			noteDifferences(command.ErrOrStderr(), trained, task)
+		}
+	case p.training.agent == "" || len(args) == 0:
+		err = errors.New("give a TASK and --agent NAME, or --policy FILE")
+	default:
+		task, err = p.task.build(args[0], nil)
+	}
+	if err == nil {
+		err = check(task)
+	}
+	if err != nil {
+		return nil, err
+	}
+	source := p.place.source(command.Context(), task)
+	if trained == nil {
+		if trained, err = p.training.run(command, source); err != nil {
+			return nil, err
+		}
+	}
+	policy, err := roster.All().Policy(trained, task)
+	return &player{source, trained.Agent, policy}, err
+}
+
+// noteDifferences says so if a policy plays another task than it learnt, which is allowed but may be a slip.
+func noteDifferences(w io.Writer, trained *agents.Trained, task *gym.Task) {
+	var differences []string
+	if trained.Task != task.ID {
+		differences = append(differences, trained.Task)
+	}
+	for _, name := range gym.Differences(trained.Options, task.Options()) {
+		if then, _ := json.Marshal(trained.Options[name]); len(then) <= 40 {
+			differences = append(differences, fmt.Sprintf("%s=%s", name, then))
+		} else {
+			differences = append(differences, "another "+name)
+		}
+	}
+	if len(differences) > 0 {
+		fmt.Fprintf(w, "note: this policy was made for %s\n", strings.Join(differences, ", "))
+	}
+}
+
+func evalCommand(catalog gym.Catalog) *cobra.Command {
+	command := &cobra.Command{
+		Use: "eval [TASK] (--agent A | --policy FILE)", Short: "Measure a policy", Args: cobra.MaximumNArgs(1),
+		Long:    "Measure a policy. An agent that learns is trained first.",
+		Example: "  peekgym eval ChainInterval-v0 --agent clock --episodes 10000",
+	}
+	show, chosen := printer(command), playingFlags(command, catalog)
+	count := command.Flags().Int("episodes", 1000, "how many episodes")
+	seed := command.Flags().Uint64("seed", 0, "episode i has this seed plus i")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		p, err := chosen.prepare(command, args, func(task *gym.Task) error { return agents.CheckEvaluation(task, *count, *seed) })
+		if err != nil {
+			return err
+		}
+		progress := newProgress(command)
+		progress.say("playing %d episodes", *count)
+		episodes, err := agents.Evaluate(command.Context(), p.Source, p.policy, *count, *seed)
+		var report *agents.Report
+		if err == nil {
+			report = episodes.Report(p.Task, p.name)
+			report.Optimum, err = optimal.Compare(command.Context(), p.Task, episodes)
+		}
+		if progress.clear(); err != nil {
+			return err
+		}
+		return show(report, func(w io.Writer) { fmt.Fprint(w, report) })
+	}
+	return command
+}
