@@ -30,7 +30,7 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 		return cmp.Compare(math.Abs(float64(a)-typical), math.Abs(float64(b)-typical))
 	})
 	// Two at a time on any machine, so that every run finds the same.
-	solvers, floor := []*intervals{p.intervals(1, 1), p.intervals(1, 1)}, math.Inf(-1)
+	solvers, floor := []*intervals{p.intervals(1), p.intervals(1)}, math.Inf(-1)
 	for pair := range slices.Chunk(periods, len(solvers)) {
 		found := make([]*Clock, len(pair))
 		parallel.NewTeam(len(pair), func(_, k int) { found[k] = solvers[k].clock(ctx, pair[k], optimum.values, floor) }).Run(len(pair))

@@ -23,9 +23,9 @@ type intervals struct {
 	strings   map[decision][]int32
 }
 
-func (p *problem) intervals(shortest, most int) *intervals {
+func (p *problem) intervals(most int) *intervals {
 	return &intervals{
-		evaluator: p.evaluator(), shortest: shortest, most: most,
+		evaluator: p.evaluator(), shortest: 1, most: most,
 		values: make([]float64, p.states), decisions: make([]decision, p.states), strings: map[decision][]int32{},
 	}
 }

@@ -70,7 +70,7 @@ func (p *problem) plan(ctx context.Context, start *intervals, budget time.Durati
 // freeLooks returns, by state and action, the optimal values if every tick were seen for nothing.
 func (p problem) freeLooks(ctx context.Context) ([]float64, error) {
 	p.startFee, p.lookFee = 0, 0
-	free := p.intervals(1, 1)
+	free := p.intervals(1)
 	_, err := free.solve(ctx, math.Inf(-1))
 	return p.oneTick(free.values, 0), err
 }

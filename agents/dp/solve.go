@@ -63,7 +63,7 @@ func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, e
 	if err != nil {
 		return nil, err
 	}
-	v := p.intervals(1, p.longest)
+	v := p.intervals(p.longest)
 	v.unimodal = settings.Search == "unimodal" && !p.free
 	if _, err := v.solve(ctx, math.Inf(-1)); err != nil {
 		return nil, err

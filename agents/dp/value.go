@@ -75,7 +75,7 @@ func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
 	if err != nil {
 		return nil, err
 	}
-	optimum := p.intervals(1, p.longest)
+	optimum := p.intervals(p.longest)
 	if _, err := optimum.solve(ctx, math.Inf(-1)); err != nil {
 		return nil, err
 	}

@@ -48,14 +48,18 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 	}{solution, solution.String()}, nil
 }
 
-// tables lists every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
-func tables(_ context.Context, task *gym.Task, _ struct{}) (any, error) {
+type tablesArguments struct {
+	Outcomes bool `json:"outcomes"`
+}
+
+// tables lists, if asked, every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
+func tables(_ context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
 	model := tabular.Of(task.Dynamics)
 	if model == nil {
 		return nil, gym.Errorf(dp.Unsolvable, "%s has no tables", task.ID)
 	}
 	var rows [][6]float64
-	for state := range model.States {
+	for state := 0; state < len(model.States) && arguments.Outcomes; state++ {
 		for action := range model.Actions {
 			for _, o := range model.Outcomes(state, action) {
 				row := [6]float64{float64(state), float64(action), float64(o.Next), o.Probability, o.Reward}
@@ -68,7 +72,7 @@ func tables(_ context.Context, task *gym.Task, _ struct{}) (any, error) {
 	}
 	return map[string]any{
 		"states": dp.Labels(model.States), "actions": dp.Labels(model.Actions), "start": model.Starts,
-		"discount": task.Rules.Discount, "outcomes": rows,
+		"sensing": task.Rules.Sensing, "discount": task.Rules.Discount, "outcomes": rows,
 	}, nil
 }
 

@@ -260,7 +260,7 @@ func (r *reader) readHeader(top map[string]*yaml.Node, root *yaml.Node) (h tabul
 			return h, within(err, "idle")
 		}
 	}
-	if node := top["discount"]; !isNull(node) {
+	if node := top["discount"]; node != nil {
 		if h.Discount, err = number(node); err != nil {
 			return h, within(err, "discount")
 		}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -75,7 +76,8 @@ func Parse(content []byte) (*tabular.Model, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s (it is not valid YAML or JSON: look for tabs, no-break spaces or code fences)",
+				strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		if next := document.Content[0]; !isNull(next) && root != nil {
 			return nil, at(next, "a second document begins; a file holds one model")

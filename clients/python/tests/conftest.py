@@ -12,6 +12,7 @@ import pytest
 from peekgym import _server
 
 ROOT = Path(__file__).parents[3]
+PUMP = ROOT / "docs/models/pump.yaml"
 IDS = [name for name in gym.registry if name.startswith("peekgym/")]
 SENSINGS = ["full", "noise", "skip", "interval", "plan"]
 

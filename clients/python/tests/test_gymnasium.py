@@ -5,7 +5,7 @@ import copy
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import IDS, SENSINGS, assert_same
+from conftest import IDS, PUMP, SENSINGS, assert_same
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
@@ -13,7 +13,9 @@ import peekgym
 
 
 def options_for(name, sensing):
-    return {"sensing": sensing, "fee_timing": "look", "max_interval": 5}
+    return {"sensing": sensing, "fee_timing": "look", "max_interval": 5} | (
+        {"model": PUMP} if "Tabular" in name else {}
+    )
 
 
 def valid_pairs():

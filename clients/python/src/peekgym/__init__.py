@@ -3,8 +3,23 @@
 from peekgym._registry import register, register_local
 from peekgym.env import Env
 from peekgym.errors import ConnectionLost, Error, InvalidInput, ResetNeeded, Timeout
+from peekgym.evaluation import evaluate
+from peekgym.solving import policy_value, solve, tables
 from peekgym.vector import VectorEnv
 
-__all__ = ["ConnectionLost", "Env", "Error", "InvalidInput", "ResetNeeded", "Timeout", "VectorEnv", "register"]
+__all__ = [
+    "ConnectionLost",
+    "Env",
+    "Error",
+    "InvalidInput",
+    "ResetNeeded",
+    "Timeout",
+    "VectorEnv",
+    "evaluate",
+    "policy_value",
+    "register",
+    "solve",
+    "tables",
+]
 
 register_local()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from peekgym._channels import HEADER, RESET, open_channel
 from peekgym._connection import INTERRUPTED, Address, Connection, decode, encode
+from peekgym._model import resolve
 from peekgym._spaces import conform
 from peekgym.errors import Error
 
@@ -22,7 +23,7 @@ class Batch:
 
     def __init__(self, address: Address, task: str, options: dict[str, Any], lanes: int | None, autoreset: str) -> None:
         """With ``lanes`` None, the batch is one lane whose actions have no batch axis."""
-        self.address, self.task, self.options = address, task, options
+        self.address, (self.task, self.options) = address, resolve(task, options)
         self._lanes, self._autoreset = lanes, autoreset
         self.lock = threading.RLock()
         self._closed = False

@@ -28,6 +28,12 @@ class Address:
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
             raise InvalidInput(f"timeout must be a positive number of seconds, not {self.timeout!r}")
 
+    @classmethod
+    def split(cls, keywords: dict[str, Any]) -> tuple["Address", dict[str, Any]]:
+        """Takes an address out of some keywords, and returns the rest."""
+        rest = dict(keywords)
+        return cls(**{name: rest.pop(name) for name in ("url", "token", "timeout") if name in rest}), rest
+
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
@@ -39,7 +45,7 @@ def _plain(value: Any) -> Any:
 
 def encode(message: dict[str, Any]) -> bytes:
     try:
-        return json.dumps(message, allow_nan=False, default=_plain, separators=(",", ":")).encode()
+        return json.dumps(message, allow_nan=False, ensure_ascii=False, default=_plain, separators=(",", ":")).encode()
     except (TypeError, ValueError) as error:
         # Try each value alone, to name the one at fault.
         for name, value in message.items() if len(message) > 1 else ():
@@ -85,6 +91,10 @@ class Connection:
         except (OSError, ValueError) as error:
             raise self.lose(error, "cannot connect to") from None
         _connections.add(self)
+
+    def extend_timeout(self, seconds: float) -> None:
+        self.timeout += seconds
+        self.websocket.stream.set_timeout(self.timeout)
 
     def close(self, reason: str = "the connection is closed") -> None:
         self.broken, self.server = reason, None

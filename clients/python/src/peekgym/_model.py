@@ -1,0 +1,42 @@
+"""Turns what users give as a task and its ``model`` into what the server takes. The server never opens a path."""
+
+import base64
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peekgym.errors import InvalidInput
+
+Task = str | os.PathLike[str]
+
+
+def resolve(task: Task, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Returns an id and its options. A model file may stand for the id."""
+    if not isinstance(task, str) or Path(task).suffix.lower() in (".yaml", ".yml", ".json"):
+        task, options = "Tabular-v0", options | {"model": task}
+    if "model" in options:
+        options = options | {"model": _content(options["model"])}
+    if isinstance(options.get("desc"), np.ndarray):  # As a Gymnasium lake keeps its map.
+        options = options | {"desc": options["desc"].astype(str)}
+    return task, options
+
+
+def _content(model: Any) -> Any:
+    if isinstance(model, os.PathLike) or (isinstance(model, str) and not ("\n" in model or model.startswith("{"))):
+        path = Path(model).expanduser()
+        return {"file": path.name, "base64": base64.b64encode(path.read_bytes()).decode()}
+    if hasattr(model, "unwrapped"):
+        env = model.unwrapped
+        if not hasattr(env, "P"):
+            raise InvalidInput(f"model must be a toy-text environment, and {env} has no table P")
+        model = {"P": env.P, "start": getattr(env, "initial_state_distrib", None)}
+    return _plain_keys(model)
+
+
+def _plain_keys(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {k.item() if isinstance(k, np.generic) else k: _plain_keys(v) for k, v in value.items()}
+    return value
