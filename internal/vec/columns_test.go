@@ -9,15 +9,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// twins runs f with each set of kernels and with none, and requires one answer.
+// everyKernel runs f with each set of kernels that the machine has, and with the twins.
+func everyKernel(f func()) {
+	defer func(a, w bool) { accelerated, wide = a, w }(accelerated, wide)
+	f()
+	wide = false
+	f()
+	accelerated = false
+	f()
+}
+
+// twins requires one answer from every kernel.
 func twins[T any](t *testing.T, f func() T) T {
 	t.Helper()
 	fast := f()
-	defer func(a, w bool) { accelerated, wide = a, w }(accelerated, wide)
-	wide = false
-	require.Equal(t, f(), fast)
-	accelerated = false
-	require.Equal(t, f(), fast)
+	everyKernel(func() { require.Equal(t, fast, f()) })
 	return fast
 }
 

@@ -6,10 +6,14 @@ var accelerated, wide bool
 
 // The kernels are never called here: they only let the callers compile.
 var (
-	sinCosAVX2, sinCosAVX512 func(sin, cos, x *float64, n int, table *[8]float64)
-	interleaveAVX2           func(dst *float32, width int, a, b, c, d *float64, n int)
-	unzipAVX2                func(even, odd, src *float32, n int)
-	finiteAVX2               func(x *float32, n int) bool
-	clipAVX2                 func(dst, src *float32, n int, low, high float32)
-	copyWhereAVX2            func(dst, src *float64, mask *bool, n int)
+	sinCosAVX2, sinCosAVX512       func(sin, cos, x *float64, n int, table *[8]float64)
+	interleaveAVX2                 func(dst *float32, width int, a, b, c, d *float64, n int)
+	productAVX2, productAVX512     func(c *float32, cRow int, a *float32, aRow, aColumn int, b *float32, bRow, k, n int)
+	dotsAVX2, dotsAVX512           func(c *float32, cRow int, a *float32, aRow int, b *float32, bRow, n int)
+	tanhAVX2, tanhAVX512           func(x *float32, n int, table *[16]float32)
+	tanhSlopeAVX2, tanhSlopeAVX512 func(dx, y *float32, n int)
+	unzipAVX2                      func(even, odd, src *float32, n int)
+	finiteAVX2                     func(x *float32, n int) bool
+	clipAVX2                       func(dst, src *float32, n int, low, high float32)
+	copyWhereAVX2                  func(dst, src *float64, mask *bool, n int)
 )

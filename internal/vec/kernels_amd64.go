@@ -8,7 +8,31 @@ package vec
 func sinCosAVX2(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
 
 //go:noescape
+func productAVX2(c *float32, cRow int, a *float32, aRow int, aColumn int, b *float32, bRow int, k int, n int)
+
+//go:noescape
+func dotsAVX2(c *float32, cRow int, a *float32, aRow int, b *float32, bRow int, n int)
+
+//go:noescape
+func tanhAVX2(x *float32, n int, table *[16]float32)
+
+//go:noescape
+func tanhSlopeAVX2(dx *float32, y *float32, n int)
+
+//go:noescape
 func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
+
+//go:noescape
+func productAVX512(c *float32, cRow int, a *float32, aRow int, aColumn int, b *float32, bRow int, k int, n int)
+
+//go:noescape
+func dotsAVX512(c *float32, cRow int, a *float32, aRow int, b *float32, bRow int, n int)
+
+//go:noescape
+func tanhAVX512(x *float32, n int, table *[16]float32)
+
+//go:noescape
+func tanhSlopeAVX512(dx *float32, y *float32, n int)
 
 //go:noescape
 func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)

@@ -1,5 +1,5 @@
-// Command gen writes the amd64 kernels of package vec. Each kernel does the
-// operations of its portable twin in the same order, so that both give the same bits.
+// Command gen writes the amd64 kernels of package vec. Those that the engine uses do the
+// operations of their portable twins in the same order, so that both give the same bits.
 package main
 
 import (
@@ -12,6 +12,10 @@ func main() {
 	ConstraintExpr("!purego")
 	for _, set := range []instructionSet{{"AVX2", 32, YMM}, {"AVX512", 64, ZMM}} {
 		sinCos(set)
+		product(set)
+		dots(set)
+		tanh(set)
+		tanhSlope(set)
 	}
 	interleave()
 	unzip()

@@ -1,0 +1,197 @@
+package pg
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
+)
+
+// decision is one sample of a rollout.
+type decision struct {
+	logChance, reward float64
+	// discount is 0 at a termination; next is the row to bootstrap from.
+	discount float64
+	next     int
+	// ends breaks the trace. stale means that the time limit came before the look, so nothing follows to learn from.
+	ends, stale bool
+}
+
+// rollout holds decisions by time and then lane. Its first rows are their inputs; after those
+// come the inputs that follow the last decisions, and those at which episodes were cut off.
+type rollout struct {
+	lanes, width, fields int
+	rows, draws          []float32
+	decisions            []decision
+	// values are by row; advantages and returns by decision.
+	values, advantages, returns []float64
+}
+
+func (r *rollout) row(i int) []float32 { return r.rows[i*r.width:][:r.width] }
+
+func (r *rollout) drawsOf(i int) []float32 { return r.draws[i*r.fields:][:r.fields] }
+
+// estimate computes generalised advantages (Schulman et al. 2016) from the values, and standardises them.
+func (r *rollout) estimate(lambda float64) {
+	for i, d := range slices.Backward(r.decisions) {
+		advantage := 0.0
+		if !d.stale {
+			advantage = d.reward + d.discount*r.values[d.next] - r.values[i]
+		}
+		if later := i + r.lanes; !d.ends && later < len(r.decisions) {
+			advantage += d.discount * lambda * r.advantages[later]
+		}
+		r.advantages[i], r.returns[i] = advantage, advantage+r.values[i]
+	}
+	mean, deviation := stat.PopMeanStdDev(r.advantages, nil)
+	floats.AddConst(-mean, r.advantages)
+	floats.Scale(1/(deviation+1e-12), r.advantages)
+}
+
+// collector plays the policy in a batch of environments.
+type collector struct {
+	rollout
+	run    *agents.Run
+	env    gym.Env
+	spec   gym.Spec
+	out    *gym.Result
+	policy *policy
+	pass   *pass
+	// discount is per tick. Rewards are multiplied by rewardScale, so that values are near 1.
+	discount, rewardScale float64
+	// current has each lane's latest row.
+	current, actions, sent []float32
+}
+
+func newCollector(run *agents.Run, p *policy, lanes, batch int, discount float64) (*collector, error) {
+	env, out, err := run.Start(lanes)
+	if err != nil {
+		return nil, err
+	}
+	n, fields := (batch+lanes-1)/lanes*lanes, p.action.Width()
+	c := &collector{
+		rollout: rollout{
+			lanes: lanes, width: p.width, fields: fields, rows: make([]float32, (n+lanes)*p.width), draws: make([]float32, n*fields),
+			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
+		},
+		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(lanes), discount: discount, rewardScale: 1,
+		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields), sent: make([]float32, lanes*fields),
+	}
+	for lane := range lanes {
+		c.begin(lane)
+	}
+	return c, nil
+}
+
+func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:][:c.width] }
+
+func (c *collector) begin(lane int) {
+	c.policy.begin(c.latest(lane), c.out.Observation[lane*c.spec.Observation.Width():])
+}
+
+// step plays the actions, and records what came of them from decision first on.
+func (c *collector) step(first int) error {
+	copy(c.sent, c.actions)
+	if err := c.env.Step(c.run.Task.Flatten(c.sent), c.out); err != nil {
+		return err
+	}
+	observed := c.spec.Observation.Width()
+	for lane := range c.lanes {
+		d, outcome := &c.decisions[first+lane], c.spec.Outcome(c.out, lane)
+		row, action := c.latest(lane), c.actions[lane*c.fields:]
+		d.reward, d.discount, d.next = c.rewardScale*outcome.Reward, c.discount, first+lane+c.lanes
+		if outcome.Ticks > 1 {
+			d.discount = math.Pow(c.discount, float64(outcome.Ticks))
+		}
+		if d.ends, d.stale = c.out.Done(lane), false; !d.ends {
+			c.policy.advance(row, action, c.out.Observation[lane*observed:])
+			continue
+		}
+		if c.out.Terminated[lane] {
+			d.discount = 0
+		} else {
+			c.policy.advance(row, action, c.out.Final[lane*observed:])
+			d.stale, d.next, c.rows = c.spec.MultiTick && !outcome.Looked, len(c.rows)/c.width, append(c.rows, row...)
+		}
+		c.begin(lane)
+	}
+	return nil
+}
+
+// warmUp plays at random, to find the scales of inputs and rewards. It also resets each lane
+// at another time, or every rollout would hold the same few ticks of all episodes.
+func (c *collector) warmUp() error {
+	const kept = 4096
+	steps := min(cmp.Or(c.spec.Rules.MaxTicks, 200), 1000)
+	var rows []float32
+	returns, running, mask := []float64{}, make([]float64, c.lanes), make([]bool, c.lanes)
+	for t := range steps {
+		c.policy.action.Sample(c.actions, &c.run.Random)
+		c.rows = c.rows[:0]
+		if err := c.step(0); err != nil {
+			return err
+		}
+		if t%(1+steps*c.lanes/kept) == 0 {
+			rows = append(rows, c.current...)
+		}
+		for lane, d := range c.decisions[:c.lanes] {
+			running[lane] += d.reward
+			returns = append(returns, running[lane])
+			running[lane] *= d.discount
+			mask[lane] = lane*steps/c.lanes == t
+		}
+		if err := c.restart(mask); err != nil {
+			return err
+		}
+	}
+	c.policy.calibrate(rows)
+	if size := floats.Norm(returns, 2) / math.Sqrt(float64(len(returns))); size > 0 {
+		c.rewardScale = 1 / size
+	}
+	return nil
+}
+
+func (c *collector) restart(mask []bool) error {
+	if !slices.Contains(mask, true) {
+		return nil
+	}
+	if err := c.env.Reset(gym.Reset{Mask: mask}, c.out); err != nil {
+		return err
+	}
+	for lane, reset := range mask {
+		if reset {
+			c.begin(lane)
+		}
+	}
+	return nil
+}
+
+// collect fills the rollout with the present policy's decisions.
+func (c *collector) collect() error {
+	p, n := c.policy, len(c.decisions)
+	c.rows = c.rows[:(n+c.lanes)*c.width]
+	for first := 0; first < n; first += c.lanes {
+		copy(c.rows[first*c.width:], c.current)
+		for lane := range c.lanes {
+			p.load(c.pass.Input(), lane, c.latest(lane))
+		}
+		c.pass.forward(p.parameters)
+		for lane := range c.lanes {
+			draws, chosen := c.drawsOf(first+lane), c.pass.column(lane)
+			for i, h := range p.heads {
+				draws[i], c.actions[lane*c.fields+i] = h.draw(chosen, &c.run.Random)
+			}
+			c.decisions[first+lane].logChance = p.logChance(chosen, draws)
+		}
+		if err := c.step(first); err != nil {
+			return err
+		}
+	}
+	copy(c.rows[n*c.width:], c.current)
+	return nil
+}

@@ -1,0 +1,189 @@
+package pg
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/nn"
+)
+
+// policy is a network with a head for each field of the action.
+type policy struct {
+	*inputs
+	network nn.Network
+	heads   []head
+	// parameters are the network's, and then the Gaussians' log deviations.
+	parameters []float32
+	// perTick is the fields of each tick of a plan, or 0 if the action is no plan.
+	perTick int
+}
+
+func newPolicy(task *gym.Task, hidden []int, history int) *policy {
+	p := &policy{inputs: newInputs(task, history)}
+	rows, gaussians := 0, 0
+	for _, f := range p.action.Fields {
+		h := categorical{rows, int(f.High-f.Low) + 1, f.Low, 1}
+		switch {
+		case !p.action.Continuous() || f.Role == gym.RoleTicks:
+		case f.Role == gym.RoleLook:
+			h.count, h.step = 2, f.High-f.Low
+		default:
+			p.heads, rows, gaussians = append(p.heads, gaussian{f, rows, gaussians}), rows+1, gaussians+1
+			continue
+		}
+		p.heads, rows = append(p.heads, h), rows+h.count
+	}
+	if p.action.Fields[0].Role == gym.RoleTicks {
+		p.perTick = task.World.Control.Width()
+	}
+	p.network = slices.Concat([]int{p.width}, hidden, []int{rows})
+	p.parameters = make([]float32, p.network.Size()+gaussians)
+	return p
+}
+
+func (p *policy) initialise(deviation float64, random *gym.Stream) {
+	p.network.Initialise(p.parameters, 0.01, random)
+	for i := p.network.Size(); i < len(p.parameters); i++ {
+		p.parameters[i] = float32(math.Log(deviation))
+	}
+	// Short intervals come first: nothing can be learnt from long blind ones until the control is good.
+	last := p.network.Layer(p.parameters, p.network.Layers()-1)
+	for i, f := range p.action.Fields {
+		if h, ok := p.heads[i].(categorical); ok && f.Role == gym.RoleTicks {
+			for k := range h.count {
+				last.Row(h.row + k)[last.Columns-1] = float32(-1.5 * math.Log(float64(k+1)))
+			}
+		}
+	}
+}
+
+// used returns the heads that a row of draws puts to use: a plan ignores the controls after its look.
+func (p *policy) used(draws []float32) []head {
+	if p.perTick == 0 {
+		return p.heads
+	}
+	return p.heads[:1+p.perTick*(int(draws[0])+1)]
+}
+
+func (p *policy) logChance(c column, draws []float32) (sum float64) {
+	for i, h := range p.used(draws) {
+		sum += h.logChance(c, draws[i])
+	}
+	return sum
+}
+
+func (p *policy) ascend(c column, draws []float32, weight, bonus float64) (entropy float64) {
+	for i, h := range p.used(draws) {
+		entropy += h.ascend(c, draws[i], weight, bonus)
+	}
+	return entropy
+}
+
+// pass is a batch's way through the policy.
+type pass struct {
+	*nn.Pass
+	distribution
+}
+
+func (p *policy) newPass(samples int) *pass {
+	through, gaussians := p.network.NewPass(samples), len(p.parameters)-p.network.Size()
+	return &pass{through, distribution{
+		output: through.Output(), slope: through.Slope(), logDeviation: make([]float32, gaussians), logSlope: make([]float32, gaussians),
+		precision: make([]float64, gaussians), chances: make([]float64, through.Output().Rows),
+	}}
+}
+
+func (p *pass) column(i int) column { return column{&p.distribution, i} }
+
+// forward computes the distribution, and clears its slopes.
+func (p *pass) forward(parameters []float32) {
+	p.Forward(parameters)
+	copy(p.logDeviation, parameters[p.Size():])
+	for i, x := range p.logDeviation {
+		p.precision[i] = math.Exp(-float64(x))
+	}
+	clear(p.slope.Data)
+}
+
+// backward adds the gradient that the slopes stand for.
+func (p *pass) backward(gradient, parameters []float32) {
+	p.Backward(gradient, parameters)
+	for i, x := range p.logSlope {
+		gradient[p.Size()+i] += x
+	}
+	clear(p.logSlope)
+}
+
+// tensors uses the names of a PyTorch Sequential of Linear and Tanh modules.
+func (p *policy) tensors() agents.Tensors {
+	flat := func(values []float32) agents.Tensor {
+		return agents.Tensor{Shape: []int{len(values)}, Values: slices.Clone(values)}
+	}
+	tensors := agents.Tensors{"input.shift": flat(p.shift), "input.scale": flat(p.scale), "log_std": flat(p.parameters[p.network.Size():])}
+	for l := range p.network.Layers() {
+		layer, inputs := p.network.Layer(p.parameters, l), p.network[l]
+		var weight, bias []float32
+		for i := range layer.Rows {
+			weight, bias = append(weight, layer.Row(i)[:inputs]...), append(bias, layer.Row(i)[inputs])
+		}
+		tensors[layerName(l, "weight")] = agents.Tensor{Shape: []int{layer.Rows, inputs}, Values: weight}
+		tensors[layerName(l, "bias")] = flat(bias)
+	}
+	return tensors
+}
+
+func layerName(l int, part string) string { return fmt.Sprintf("network.%d.%s", 2*l, part) }
+
+func (p *policy) restore(tensors agents.Tensors) (failure error) {
+	take := func(name string, shape ...int) []float32 {
+		values, err := tensors.Take(name, shape...)
+		failure = cmp.Or(failure, err)
+		return values
+	}
+	p.shift, p.scale = take("input.shift", p.width), take("input.scale", p.width)
+	copy(p.parameters[p.network.Size():], take("log_std", len(p.parameters)-p.network.Size()))
+	for l := range p.network.Layers() {
+		layer, inputs := p.network.Layer(p.parameters, l), p.network[l]
+		weight, bias := take(layerName(l, "weight"), layer.Rows, inputs), take(layerName(l, "bias"), layer.Rows)
+		for i := 0; i < layer.Rows && failure == nil; i++ {
+			copy(layer.Row(i), weight[i*inputs:][:inputs])
+			layer.Row(i)[inputs] = bias[i]
+		}
+	}
+	return failure
+}
+
+// play takes the likeliest action, but draws the look if sampleLooks is set.
+func (p *policy) play(sampleLooks bool) agents.Policy {
+	return func(streams []gym.Stream) agents.Actor {
+		lanes, observed, width := len(streams), p.observation.Width(), p.action.Width()
+		through, rows := p.newPass(lanes), make([]float32, lanes*p.width)
+		var last []float32
+		return func(actions, observations []float32) {
+			for lane := range lanes {
+				row, observation := rows[lane*p.width:][:p.width], observations[lane*observed:]
+				if last == nil {
+					p.begin(row, observation)
+				} else {
+					p.advance(row, last[lane*width:], observation)
+				}
+				p.load(through.Input(), lane, row)
+			}
+			through.forward(p.parameters)
+			for lane := range lanes {
+				for i, h := range p.heads {
+					var random *gym.Stream
+					if sampleLooks && p.action.Fields[i].Role == gym.RoleLook {
+						random = &streams[lane]
+					}
+					_, actions[lane*width+i] = h.draw(through.column(lane), random)
+				}
+			}
+			last = append(last[:0], actions...)
+		}
+	}
+}

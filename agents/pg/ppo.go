@@ -1,0 +1,62 @@
+package pg
+
+import (
+	"context"
+	"math"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/nn"
+)
+
+// PPO is proximal policy optimisation (Schulman et al. 2017).
+var PPO = agents.Agent{
+	Name: "ppo", Learns: true, Doc: "Proximal policy optimisation, for any task",
+	New: func(task *gym.Task) (agents.Trainer, error) {
+		s := &PPOSettings{Settings: common(task), Rate: 2e-3, Clip: 0.2}
+		s.Steps, s.Batch, s.Epochs, s.Minibatch, s.Lambda, s.CriticRate = 1_000_000, 2048, 5, 256, 0.9, 4e-3
+		return s, nil
+	},
+}
+
+// PPOSettings are those of PPO.
+type PPOSettings struct {
+	Settings
+	Rate float64 `json:"rate" doc:"the policy's step size" above:"0"`
+	Clip float64 `json:"clip" doc:"how far from 1 the ratio of a decision's chances may be pushed" above:"0"`
+}
+
+// Train implements agents.Trainer.
+func (s *PPOSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	return s.train(ctx, run, func(p *policy, samples int) rule {
+		through, adam, batches := p.newPass(min(chunk, s.Minibatch)), nn.NewAdam(len(p.parameters)), s.minibatches(&run.Random, samples)
+		return func(r *rollout, pace float64) {
+			batches.each(func(samples []int, weight float64) {
+				p.forward(through, r, samples)
+				for k, i := range samples {
+					c, advantage := through.column(k), r.advantages[i]
+					ratio := p.ratio(c, r, i)
+					if advantage > 0 && ratio > 1+s.Clip || advantage < 0 && ratio < 1-s.Clip {
+						advantage = 0
+					}
+					// Adam descends, so the objective's sign is turned.
+					p.ascend(c, r.drawsOf(i), -weight*ratio*advantage, -weight*pace*s.Entropy)
+				}
+				through.backward(adam.Gradient, p.parameters)
+			}, func() { adam.Descend(p.parameters, pace*s.Rate, s.MaxNorm) })
+		}
+	})
+}
+
+// forward runs some samples of a rollout through the policy.
+func (p *policy) forward(through *pass, r *rollout, samples []int) {
+	for k, i := range samples {
+		p.load(through.Input(), k, r.row(i))
+	}
+	through.forward(p.parameters)
+}
+
+// ratio is a decision's chance now over its chance when it was made. The cap keeps gradients finite.
+func (p *policy) ratio(c column, r *rollout, i int) float64 {
+	return math.Exp(min(p.logChance(c, r.drawsOf(i))-r.decisions[i].logChance, 20))
+}
