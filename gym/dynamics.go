@@ -33,6 +33,15 @@ type StartOptions interface {
 	Starter() Starter
 }
 
+// Model is for dynamics that an agent can plan with.
+type Model interface {
+	Dynamics
+	// Calm returns the same dynamics without process noise.
+	Calm() Dynamics
+	// Infer recovers the state from an exact observation.
+	Infer(state []float64, observation []float32)
+}
+
 // Description is what the engine needs to know of some dynamics.
 type Description struct {
 	State   []Variable
@@ -52,6 +61,9 @@ type Variable struct {
 	Name string
 	// Noise is the largest error of a noisy look.
 	Noise float64
+	// Low and High bound it, for a [Model]. If it Wraps, they are the same point.
+	Low, High float64
+	Wraps     bool
 }
 
 // State holds a column for each variable, with an entry for each lane.

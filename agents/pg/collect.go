@@ -64,22 +64,28 @@ type collector struct {
 	pass   *pass
 	// discount is per tick. Rewards are multiplied by rewardScale, so that values are near 1.
 	discount, rewardScale float64
+	// If above 0, three lanes in four are reset after horizon ticks; elapsed counts theirs, and cut marks them.
+	horizon int
+	elapsed []int
+	cut     []bool
 	// current has each lane's latest row.
 	current, actions, sent []float32
 }
 
-func newCollector(run *agents.Run, p *policy, lanes, batch int, discount float64) (*collector, error) {
+func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
+	lanes := s.Lanes
 	env, out, err := run.Start(lanes)
 	if err != nil {
 		return nil, err
 	}
-	n, fields := (batch+lanes-1)/lanes*lanes, p.action.Width()
+	n, fields := (s.Batch+lanes-1)/lanes*lanes, p.action.Width()
 	c := &collector{
 		rollout: rollout{
 			lanes: lanes, width: p.width, fields: fields, rows: make([]float32, (n+lanes)*p.width), draws: make([]float32, n*fields),
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
 		},
-		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(lanes), discount: discount, rewardScale: 1,
+		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(lanes), discount: s.Discount, rewardScale: 1,
+		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
 		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields), sent: make([]float32, lanes*fields),
 	}
 	for lane := range lanes {
@@ -91,6 +97,7 @@ func newCollector(run *agents.Run, p *policy, lanes, batch int, discount float64
 func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:][:c.width] }
 
 func (c *collector) begin(lane int) {
+	c.elapsed[lane] = 0
 	c.policy.begin(c.latest(lane), c.out.Observation[lane*c.spec.Observation.Width():])
 }
 
@@ -108,19 +115,24 @@ func (c *collector) step(first int) error {
 		if outcome.Ticks > 1 {
 			d.discount = math.Pow(c.discount, float64(outcome.Ticks))
 		}
-		if d.ends, d.stale = c.out.Done(lane), false; !d.ends {
-			c.policy.advance(row, action, c.out.Observation[lane*observed:])
-			continue
+		c.elapsed[lane] += outcome.Ticks
+		c.cut[lane] = c.horizon > 0 && lane%4 > 0 && c.elapsed[lane] >= c.horizon
+		d.ends, d.stale = c.out.Done(lane) || c.cut[lane], c.spec.MultiTick && !outcome.Looked && !c.out.Terminated[lane]
+		seen := c.out.Observation
+		if c.out.Done(lane) {
+			seen, c.cut[lane] = c.out.Final, false
 		}
+		c.policy.advance(row, action, seen[lane*observed:])
 		if c.out.Terminated[lane] {
 			d.discount = 0
-		} else {
-			c.policy.advance(row, action, c.out.Final[lane*observed:])
-			d.stale, d.next, c.rows = c.spec.MultiTick && !outcome.Looked, len(c.rows)/c.width, append(c.rows, row...)
+		} else if d.ends {
+			d.next, c.rows = len(c.rows)/c.width, append(c.rows, row...)
 		}
-		c.begin(lane)
+		if c.out.Done(lane) {
+			c.begin(lane)
+		}
 	}
-	return nil
+	return c.restart(c.cut)
 }
 
 // warmUp plays at random, to find the scales of inputs and rewards. It also resets each lane

@@ -13,8 +13,8 @@ import (
 var PPO = agents.Agent{
 	Name: "ppo", Learns: true, Doc: "Proximal policy optimisation, for any task",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		s := &PPOSettings{Settings: common(task), Rate: 2e-3, Clip: 0.2}
-		s.Steps, s.Batch, s.Epochs, s.Minibatch, s.Lambda, s.CriticRate = 1_000_000, 2048, 5, 256, 0.9, 4e-3
+		s := &PPOSettings{Settings: common(task), Rate: 4e-3, Clip: 0.2}
+		s.Epochs, s.Minibatch, s.CriticRate = 5, 256, 6e-3
 		return s, nil
 	},
 }

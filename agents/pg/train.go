@@ -19,6 +19,7 @@ type Settings struct {
 	Batch       int     `json:"batch" doc:"decisions between updates" min:"2" max:"1048576"`
 	Hidden      []int   `json:"hidden" doc:"the sizes of the tanh layers, in the policy and in the critic" min:"1" max:"2048"`
 	History     int     `json:"history" doc:"earlier observations and own actions that the policy sees" min:"0" max:"64"`
+	Horizon     int     `json:"horizon" doc:"if above 0, most training episodes are cut after so many ticks, to meet more starts" min:"0"`
 	Discount    float64 `json:"discount" doc:"per tick" above:"0" max:"1"`
 	Lambda      float64 `json:"lambda" doc:"the factor of generalised advantage estimation" min:"0" max:"1"`
 	Entropy     float64 `json:"entropy" doc:"the weight of the policy's entropy" min:"0"`
@@ -33,16 +34,23 @@ type Settings struct {
 
 // common returns the defaults that depend on the task alone.
 func common(task *gym.Task) Settings {
-	s := Settings{Lanes: 32, Hidden: []int{64, 64}, Discount: task.Rules.Discount, Deviation: 0.5, MaxNorm: 0.5, Anneal: true}
-	if s.Discount == 1 {
-		s.Discount = 0.97
+	s := Settings{
+		Steps: 1_000_000, Lanes: 32, Batch: 2048, Hidden: []int{64, 64}, Discount: min(task.Rules.Discount, 0.99), Lambda: 0.95,
+		Entropy: 0.02, Deviation: 1, MaxNorm: 0.5, Anneal: true,
+	}
+	if _, balances := task.Dynamics.(gym.Model); balances {
+		// A pendulum's return is decided early; the rest of its episode teaches little.
+		s.Horizon = 70
 	}
 	switch task.Rules.Sensing {
 	case "skip":
 		// Without the age, a greedy policy that misses once sees the same again, and never looks.
-		s.History, s.SampleLooks = 2, !task.Rules.ShowAge
+		s.History, s.SampleLooks = 1, !task.Rules.ShowAge
 	case "noise":
-		s.History = 3
+		s.History, s.Discount = 3, min(s.Discount, 0.97)
+	}
+	if task.Sight.Action.Continuous() && !task.Sight.Direct {
+		s.Steps, s.Lanes, s.Batch, s.Deviation = 6_000_000, 64, 4096, 1.5
 	}
 	return s
 }
@@ -65,7 +73,7 @@ func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(p *p
 		return nil, err
 	}
 	p.initialise(s.Deviation, &run.Random)
-	c, err := newCollector(run, p, s.Lanes, s.Batch, s.Discount)
+	c, err := newCollector(run, p, s)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ var TRPO = agents.Agent{
 	Name: "trpo", Learns: true, Doc: "Trust region policy optimisation, for any task; preset=paper is Koseoglu and Ozcelikkale's",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		s := &TRPOSettings{Settings: common(task), Preset: "tuned", MaxKL: 0.01, Damping: 0.01, Iterations: 10}
-		s.Steps, s.Batch, s.Epochs, s.Minibatch, s.Lambda, s.CriticRate = 1_000_000, 2048, 10, 128, 0.9, 3e-3
+		s.Epochs, s.Minibatch, s.CriticRate = 10, 128, 3e-3
 		return s, nil
 	},
 }
@@ -35,6 +35,7 @@ func (s *TRPOSettings) ApplyPreset() {
 		s.Damping, s.Entropy, s.Discount, s.Lambda, s.MaxKL = 2.35e-5, 0.01118, 0.98, 0.9, 0.000193
 		s.Batch, s.Epochs, s.CriticRate = 1024, 10, 0.00428
 		s.Steps, s.Lanes, s.History, s.Anneal, s.Minibatch, s.Iterations, s.MaxNorm = 700_000, 16, 0, false, 128, 10, 1e9
+		s.Horizon, s.Deviation = 0, 0.5
 	}
 }
 

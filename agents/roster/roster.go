@@ -6,15 +6,23 @@ import (
 	"github.com/peekgym/peekgym/agents/measure"
 	"github.com/peekgym/peekgym/agents/optimal"
 	"github.com/peekgym/peekgym/agents/pg"
+	"github.com/peekgym/peekgym/agents/planner"
 	"github.com/peekgym/peekgym/agents/qlearn"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 // All returns the built-in agents.
 func All() agents.Roster {
 	return agents.Roster{
 		agents.Random, optimal.Agent, clock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna,
-		pg.TRPO, pg.PPO,
+		pg.TRPO, pg.PPO, planner.Agent,
 	}
 }
 
-var clock = agents.Agent{Name: "clock", Doc: "Looks at the best fixed period", New: optimal.NewClock}
+var clock = agents.Agent{Name: "clock", Doc: "Looks at the best fixed period", New: func(task *gym.Task) (agents.Trainer, error) {
+	if tabular.Of(task.Dynamics) != nil {
+		return optimal.NewClock(task)
+	}
+	return planner.NewClock(task)
+}}

@@ -38,7 +38,10 @@ func (p *Pendulum) Build() (gym.Dynamics, error) { return p, nil }
 // Describe implements gym.Dynamics. The noise scales are the paper's: a fifth of each range.
 func (*Pendulum) Describe() gym.Description {
 	return gym.Description{
-		State:   []gym.Variable{{Name: "angle", Noise: 0.4 * math.Pi}, {Name: "speed", Noise: 1.6}},
+		State: []gym.Variable{
+			{Name: "angle", Noise: 0.4 * math.Pi, Low: -math.Pi, High: math.Pi, Wraps: true},
+			{Name: "speed", Noise: 1.6, Low: -maxSpeed, High: maxSpeed},
+		},
 		Control: gym.NewBox(gym.Field{Name: "torque", Low: -maxTorque, High: maxTorque}),
 		Observation: gym.NewBox(gym.Field{Name: "cos", Low: -1, High: 1}, gym.Field{Name: "sin", Low: -1, High: 1},
 			gym.Field{Name: "speed", Low: -maxSpeed, High: maxSpeed}),
@@ -87,6 +90,14 @@ func (*Pendulum) Observe(dst [][]float64, state gym.State) {
 	vec.SinCos(dst[1], dst[0], state[0])
 	copy(dst[2], state[1])
 }
+
+// Infer implements gym.Model.
+func (*Pendulum) Infer(state []float64, observation []float32) {
+	state[0], state[1] = math.Atan2(float64(observation[1]), float64(observation[0])), float64(observation[2])
+}
+
+// Calm implements gym.Model.
+func (p *Pendulum) Calm() gym.Dynamics { return &Pendulum{G: p.G, clipsLate: p.clipsLate} }
 
 // bounds are Gymnasium's reset options.
 type bounds struct {
