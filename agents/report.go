@@ -70,6 +70,13 @@ func (e *Episodes) Scores() Scores {
 	return Scores{EstimateOf(e.Return), EstimateOf(e.TaskReturn), EstimateOf(e.DiscountedReturn), EstimateOf(e.Cost), EstimateOf(e.Looks)}
 }
 
+// AddMeans appends one sample: the means of some episodes.
+func (e *Episodes) AddMeans(of *Episodes) {
+	for i, column := range e.columns() {
+		*column = append(*column, stat.Mean(*of.columns()[i], nil))
+	}
+}
+
 // Check says whether every measure has the same number of episodes.
 func (e *Episodes) Check() error {
 	for _, column := range e.columns() {

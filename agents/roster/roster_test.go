@@ -105,3 +105,26 @@ func TestAnInterruptKeepsWhatWasLearnt(t *testing.T) {
 	require.Equal(t, 6400, cut.Steps)
 	require.Equal(t, train(t, "qlearn", task, 0, gym.Options{"steps": 6400}).Tensors, cut.Tensors)
 }
+
+func TestPolicyGradientsSwingUp(t *testing.T) {
+	task := build(t, "Pendulum-v1", nil)
+	for _, agent := range []string{"ppo", "trpo"} {
+		require.Greater(t, play(t, train(t, agent, task, 1, gym.Options{"steps": 200_000}), task, 200).Scores().Return.Mean, -175.0, agent)
+	}
+}
+
+func TestPolicyGradientsPlayEveryTask(t *testing.T) {
+	for _, entry := range envs.Catalog().Entries {
+		for _, sensing := range envs.Catalog().Sensings {
+			options := gym.Options{"sensing": sensing.Name, "fee_timing": "look", "max_ticks": 10, "max_interval": 4}
+			task, err := envs.Catalog().Task(entry.ID, gym.Merge(entry.Example, options))
+			for _, agent := range []string{"ppo", "trpo"} {
+				if err == nil {
+					trained := train(t, agent, task, 0, gym.Options{"steps": 1, "batch": 50, "lanes": 5, "hidden": []int{8}})
+					require.Equal(t, 50, trained.Steps)
+					require.Len(t, play(t, trained, task, 3).Return, 3)
+				}
+			}
+		}
+	}
+}

@@ -75,6 +75,7 @@ func TestAgentsAreAlikeInProcessAndOnAServer(t *testing.T) {
 		{"random", "PendulumNoise-v0"}, {"optimal", "ChainInterval-v0"}, {"clock", pump + " -o sensing=skip -o cost=1"},
 		{"qlearn", "Chain-v0 -o sensing=skip -o flat_actions=True"}, {"gaussian-q", pump + " -o sensing=interval"},
 		{"amrl-q", "FrozenLake-v1 -o sensing=skip"}, {"atm", "FrozenLake-v1 -o sensing=skip -o cost=0.01"},
+		{"ppo", "PendulumSkip-v0 -o max_ticks=30"}, {"trpo", "ChainInterval-v0"},
 		{"dyna-atmq", "MeasuringValue-v0 -o sensing=skip"},
 	} {
 		here, there := filepath.Join(t.TempDir(), "here"), filepath.Join(t.TempDir(), "there")

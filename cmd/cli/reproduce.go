@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,26 +12,49 @@ import (
 	"github.com/peekgym/peekgym/agents/reproduce"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/render/plot"
 )
 
-type reproduction interface{ Markdown() string }
+type reproduction interface {
+	Markdown() string
+	Figures() map[string]plot.Chart
+}
 
 func reproduceCommand(catalog gym.Catalog) *cobra.Command {
-	papers := []string{"hansen"}
+	papers := []string{"hansen", "pendulum"}
 	command := &cobra.Command{
-		Use: "reproduce [hansen]", Short: "Compute the papers' results, and show theirs beside ours",
+		Use: "reproduce [hansen | pendulum]", Short: "Compute the papers' results, and show theirs beside ours",
 		ValidArgs: papers, Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 	}
-	show := printer(command)
-	out := command.Flags().String("out", "", "a `folder` for the reports")
-	command.RunE = func(command *cobra.Command, chosen []string) error {
+	show, flags := printer(command), command.Flags()
+	out := flags.String("out", "results", "the `folder` for the reports and figures")
+	seeds := flags.Int("seeds", 5, "training seeds for the pendulum")
+	steps := flags.Int("steps", 0, "decisions for each of its runs (default: the preset's)")
+	compute := func(paper string) (reproduction, error) {
+		if paper == "hansen" {
+			return reproduce.Hansen(command.Context(), catalog)
+		}
+		progress, changes := newProgress(command), gym.Options{}
+		defer progress.clear()
+		if *steps != 0 {
+			changes["steps"] = *steps
+		}
+		return reproduce.Pendulum(command.Context(), catalog, *seeds, changes, func(started, all int) { progress.say("training %d of %d", started, all) })
+	}
+	command.RunE = func(_ *cobra.Command, chosen []string) error {
 		if len(chosen) == 0 {
 			chosen = papers
 		}
+		if *seeds < 1 || *seeds > 1000 {
+			return fmt.Errorf("--seeds must be from 1 to 1000, not %d", *seeds)
+		}
+		if err := os.MkdirAll(*out, 0o777); err != nil {
+			return err
+		}
 		results := map[string]reproduction{}
 		for _, paper := range chosen {
-			result, err := reproduce.Hansen(command.Context(), catalog)
-			if err == nil && *out != "" {
+			result, err := compute(paper)
+			if err == nil {
 				err = saveReproduction(*out, paper, result)
 			}
 			if err != nil {
@@ -42,17 +66,17 @@ func reproduceCommand(catalog gym.Catalog) *cobra.Command {
 			for _, paper := range chosen {
 				fmt.Fprintln(w, results[paper].Markdown())
 			}
+			fmt.Fprintf(w, "Saved in %s.\n", *out)
 		})
 	}
 	return command
 }
 
 func saveReproduction(folder, paper string, result reproduction) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
+	stem := filepath.Join(folder, paper)
+	err := errors.Join(atomicfile.WriteJSON(stem+".json", result), atomicfile.Write(stem+".md", []byte(result.Markdown())))
+	for name, chart := range result.Figures() {
+		err = errors.Join(err, chart.Save(filepath.Join(folder, name)))
 	}
-	if err := atomicfile.WriteJSON(filepath.Join(folder, paper+".json"), result); err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(folder, paper+".md"), []byte(result.Markdown()))
+	return err
 }

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from peekgym import _server
 
 ROOT = Path(__file__).parents[3]
 PUMP = ROOT / "docs/models/pump.yaml"
+EXAMPLES = ROOT / "clients/python/examples"
 IDS = [name for name in gym.registry if name.startswith("peekgym/")]
 SENSINGS = ["full", "noise", "skip", "interval", "plan"]
 
@@ -51,6 +53,11 @@ def python(code, cwd=None, **environment):
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, cwd=cwd, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def command(*arguments):
+    """Runs the command line, and returns its JSON."""
+    return json.loads(subprocess.check_output([_server.binary(), *map(str, arguments), "--json"]))
 
 
 def assert_same(ours, theirs):

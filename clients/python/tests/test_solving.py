@@ -1,16 +1,13 @@
 """Solvers, users' models and evaluation, from Python."""
 
-import json
 import pickle
-import subprocess
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import PUMP
+from conftest import PUMP, command
 
 import peekgym
-from peekgym import _server
 
 TABLE_2 = [("null", 11), ("null", 8), ("null", 5), ("null", 2), ("restart", 11)]
 
@@ -95,8 +92,7 @@ def test_evaluate_agrees_with_the_command(task, sensing, batched):
     table = np.array([[(state.controls or [0])[0], state.interval - 1] for state in states])
     table = table if sensing == "interval" else table[:, 0]
     ours = peekgym.evaluate(table.__getitem__, task, episodes=200, seed=7, batched=batched)
-    command = [_server.binary(), "eval", task, "--agent", "optimal", "--episodes", "200", "--seed", "7", "--json"]
-    theirs = json.loads(subprocess.check_output(command))
+    theirs = command("eval", task, "--agent", "optimal", "--episodes", 200, "--seed", 7)
     for measure in ("return", "task_return", "discounted_return", "cost", "looks"):
         assert ours[measure] == pytest.approx(theirs[measure])
     assert ours.optimum.gap.mean == pytest.approx(0, abs=1e-12)

@@ -1,0 +1,61 @@
+package reproduce
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
+)
+
+// tick is one tick of a pendulum's episode.
+type tick struct {
+	// The angle and speed that the agent saw before it chose, and the true angle then.
+	seenAngle, seenSpeed, angle float64
+	// beta is the noise that it chose: under skip, 0 for a look and 1 for a miss.
+	beta, reward float64
+}
+
+type episode []tick
+
+// uprightAngle is how near the top, in radians, counts as upright.
+const uprightAngle = 0.3
+
+// upright returns the tick from which the pendulum stays up, or the episode's length if it does not.
+func (e episode) upright() int {
+	t := len(e)
+	for t > 0 && math.Abs(e[t-1].angle) < uprightAngle {
+		t--
+	}
+	return t
+}
+
+// record plays episodes from seed 0. A twin of the task that sees everything is given the same torques, to show the truth.
+func record(task, twin *gym.Task, policy agents.Policy, count int) ([]episode, error) {
+	batch := gym.Batch{Lanes: count}
+	env, err := task.New(batch)
+	shadow, shadowErr := twin.New(batch)
+	if err := cmp.Or(err, shadowErr); err != nil {
+		return nil, err
+	}
+	spec := env.Spec()
+	out, truth, act := gym.NewResult(spec), gym.NewResult(shadow.Spec()), policy(agents.Streams(0, count))
+	actions, torques, episodes := make([]float32, count*spec.Action.Width()), make([]float32, count), make([]episode, count)
+	angle := func(row []float32) float64 { return math.Atan2(float64(row[1]), float64(row[0])) }
+	err = cmp.Or(env.Reset(gym.Seeded(0), out), shadow.Reset(gym.Seeded(0), truth))
+	for t := 0; t < spec.Rules.MaxTicks && err == nil; t++ {
+		act(actions, out.Observation)
+		for lane := range episodes {
+			seen := out.Observation[lane*spec.Observation.Width():]
+			torques[lane] = actions[lane*spec.Action.Width()]
+			episodes[lane] = append(episodes[lane], tick{seenAngle: angle(seen), seenSpeed: float64(seen[2]), angle: angle(truth.Observation[3*lane:])})
+		}
+		err = cmp.Or(env.Step(actions, out), shadow.Step(torques, truth))
+		for lane, e := range episodes {
+			if e[t].reward = truth.Reward[lane]; spec.Priced {
+				e[t].beta = 1 - out.Cost[lane]/spec.Rules.Cost
+			}
+		}
+	}
+	return episodes, err
+}
