@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [glfw]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, modernize, revive, unconvert, unparam]

@@ -5,10 +5,14 @@ DEV := build/dev/bin
 PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
-.PHONY: build server demo test lint bench clean
+.PHONY: window pictures build server demo test lint bench clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/peekgym ./cmd/peekgym
+
+# This one needs a C compiler and the headers of X11 and OpenGL: see docs/watching.md.
+window:
+	go build -tags glfw -o bin/peekgym ./cmd/peekgym
 
 # The virtual environments hold the client as an editable install, which starts this binary.
 server:
@@ -38,6 +42,17 @@ lint: build/dev/ready $(LINTER)
 
 bench: build/peers/ready server
 	$(PEERS)/python $(CLIENT)/benchmarks/step.py
+
+picture = bin/peekgym watch $(2) --png docs/images/$(1).png
+pictures: build
+	bin/peekgym watch PendulumGust-v0 -o cost=2 --agent planner --seed 3 --size 400 --gif docs/images/gust.gif
+	$(call picture,pendulum,Pendulum-v1 --agent planner --seed 3 --ticks 38)
+	$(call picture,noise,PendulumNoise-v0 --agent random --seed 1 --ticks 62)
+	$(call picture,skip,PendulumSkip-v0 --agent clock -s period=12 --seed 3 --ticks 45)
+	$(call picture,chain,ChainInterval-v0 --agent optimal --seed 2 --ticks 120)
+	$(call picture,pump,docs/models/pump.yaml -o sensing=interval -o cost=2 --agent optimal --seed 2 --ticks 66)
+	$(call picture,lake,FrozenLake-v1 -o sensing=plan -o cost=0.01 --agent optimal --seed 4 --ticks 30)
+	$(call picture,measuring,MeasuringValue-v0 -o sensing=skip -o cost=0.05 --agent optimal --ticks 1)
 
 clean:
 	rm -rf bin build dist $(CLIENT)/src/peekgym/bin

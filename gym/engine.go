@@ -42,6 +42,10 @@ type Engine struct {
 	workers []*worker
 	team    *parallel.Team
 
+	// The first filmed lanes are given to the camera.
+	filmed int
+	camera func(lane int, m Moment)
+
 	// The arguments of the step in progress.
 	actions []float32
 	out     *Result

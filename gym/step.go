@@ -78,6 +78,7 @@ func (w *worker) step(block int) {
 		w.runTick()
 	}
 	w.sense()
+	w.filmDecision()
 	w.restartSkipped()
 	w.observe(w.out.Observation)
 	w.finish(block)

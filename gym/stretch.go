@@ -17,12 +17,14 @@ type stretch struct {
 	// leaving marks the lanes whose budget is spent; left lists those and the terminated.
 	leaving []bool
 	left    []int
+	// latest is the reward of the latest tick, by place in the worker's block. Only filming keeps it.
+	latest []float64
 }
 
 func newStretch(world Description, n int) *stretch {
 	return &stretch{
 		Block: NewBlock(world, n), lane: make([]int32, n), budget: make([]int32, n), earned: make([]float64, n),
-		leaving: make([]bool, n), left: make([]int, 0, n),
+		leaving: make([]bool, n), left: make([]int, 0, n), latest: make([]float64, n),
 	}
 }
 
@@ -61,6 +63,9 @@ func (w *worker) runStretch() {
 		for k, reward := range s.Reward[:n] {
 			earned[k] += float64(now.weight * reward)
 			leaving[k] = budget[k] <= now.ticks
+		}
+		if w.from < w.filmed {
+			w.filmStretch(now)
 		}
 		s.left = vec.Either(s.left[:0], leaving, s.Terminated)
 		for _, k := range slices.Backward(s.left) {

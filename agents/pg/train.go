@@ -36,7 +36,7 @@ type Settings struct {
 func common(task *gym.Task) Settings {
 	s := Settings{
 		Steps: 1_000_000, Lanes: 32, Batch: 2048, Hidden: []int{64, 64}, Discount: min(task.Rules.Discount, 0.99), Lambda: 0.95,
-		Entropy: 0.02, Deviation: 1, MaxNorm: 0.5, Anneal: true,
+		Entropy: 0.02, Deviation: 1.5, MaxNorm: 0.5, Anneal: true,
 	}
 	if _, balances := task.Dynamics.(gym.Model); balances {
 		// A pendulum's return is decided early; the rest of its episode teaches little.
@@ -45,12 +45,12 @@ func common(task *gym.Task) Settings {
 	switch task.Rules.Sensing {
 	case "skip":
 		// Without the age, a greedy policy that misses once sees the same again, and never looks.
-		s.History, s.SampleLooks = 1, !task.Rules.ShowAge
+		s.History, s.SampleLooks, s.Entropy = 1, !task.Rules.ShowAge, 0.008
 	case "noise":
-		s.History, s.Discount = 3, min(s.Discount, 0.97)
+		s.History, s.Discount, s.Horizon, s.Deviation = 3, min(s.Discount, 0.97), 0, 1
 	}
 	if task.Sight.Action.Continuous() && !task.Sight.Direct {
-		s.Steps, s.Lanes, s.Batch, s.Deviation = 6_000_000, 64, 4096, 1.5
+		s.Steps, s.Lanes, s.Batch = 6_000_000, 64, 4096
 	}
 	return s
 }

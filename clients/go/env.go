@@ -15,6 +15,7 @@ import (
 type Env struct {
 	conn    *Conn
 	id      uint32
+	live    uint64
 	spec    gym.Spec
 	frame   *wire.Frame
 	actions *wire.Actions
@@ -33,7 +34,7 @@ func (c *Conn) Make(task string, options gym.Options, batch gym.Batch) (*Env, er
 	if err != nil {
 		return nil, err
 	}
-	return &Env{c, made.Env, made.Spec, wire.NewFrame(made.Spec, nil), wire.NewActions(made.Spec, nil)}, nil
+	return &Env{c, made.Env, made.Live, made.Spec, wire.NewFrame(made.Spec, nil), wire.NewActions(made.Spec, nil)}, nil
 }
 
 // Spec describes the environment.

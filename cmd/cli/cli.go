@@ -36,7 +36,7 @@ func New(catalog gym.Catalog) *cobra.Command {
 		Version: gym.Version, SilenceUsage: true, SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(catalog), envsCommand(catalog), agentsCommand(catalog), solveCommand(catalog),
-		trainCommand(catalog), evalCommand(catalog), benchCommand(catalog), reproduceCommand(catalog))
+		trainCommand(catalog), evalCommand(catalog), benchCommand(catalog), watchCommand(catalog), reproduceCommand(catalog))
 	return root
 }
 

@@ -3,10 +3,8 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"runtime/debug"
-	"strconv"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -23,6 +21,8 @@ type connection struct {
 	poller *poll.Poller
 	envs   map[uint32]*hosted
 	lastID uint32
+	// tap is set while it watches an environment.
+	tap *tap
 
 	// early delivers the next request, if a job has begun to read it.
 	early chan incoming
@@ -53,6 +53,7 @@ func (c *connection) serve(ctx context.Context) {
 		for id := range c.envs {
 			c.drop(id)
 		}
+		c.stopWatching()
 	}()
 	defer context.AfterFunc(ctx, func() {
 		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "the server is shutting down")
@@ -137,62 +138,4 @@ func (c *connection) withID(reply any) ([]byte, error) {
 		text = append(text, ',')
 	}
 	return append(text, body[1:]...), nil
-}
-
-func (c *connection) handleBinary(message io.Reader) ([]byte, error) {
-	if n, err := io.ReadFull(message, c.header[:]); err != nil {
-		return nil, gym.Errorf(wire.BadRequest, "a binary request begins with a header of %d bytes; this one has %d", wire.HeaderSize, n)
-	}
-	header := wire.ReadHeader(c.header[:])
-	c.id = strconv.AppendUint(c.digits[:0], uint64(header.ID), 10)
-	if header.Verb == wire.VerbRing {
-		return c.ring(header)
-	}
-	if header.Verb != wire.VerbReset && header.Verb != wire.VerbStep {
-		return nil, gym.Errorf(wire.UnknownVerb, "unknown binary verb %d; 1 is reset and 2 is step", header.Verb).In("verb")
-	}
-	env, err := c.find(header.Env)
-	if err != nil {
-		return nil, err
-	}
-	if header.Verb == wire.VerbStep {
-		err = c.binaryStep(env, message)
-	} else {
-		err = c.binaryReset(env, message)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return env.frame.Pack(header), nil
-}
-
-func (c *connection) binaryStep(env *hosted, message io.Reader) error {
-	body := env.actions.Memory[wire.HeaderSize:]
-	n, err := io.ReadFull(message, body)
-	if err == nil {
-		_, err = io.ReadFull(message, c.header[:1])
-	}
-	if n < len(body) || !errors.Is(err, io.EOF) {
-		column := env.frame.Actions
-		got := "more"
-		if n < len(body) {
-			got = strconv.Itoa(n)
-		}
-		return gym.Errorf(gym.BadAction, "actions must be %d bytes (%s of shape %v), but the request has %s",
-			len(body), column.Dtype, column.Shape, got).In("actions")
-	}
-	env.actions.Unpack()
-	return env.step()
-}
-
-func (c *connection) binaryReset(env *hosted, message io.Reader) error {
-	var arguments wire.ResetArguments
-	text, err := c.readText(message)
-	if err == nil && len(text) > 0 {
-		err = wire.Decode(text, &arguments)
-	}
-	if err != nil {
-		return err
-	}
-	return env.reset(arguments)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/shared"
 	"github.com/peekgym/peekgym/internal/vec"
+	"github.com/peekgym/peekgym/render"
 )
 
 // hosted is an environment with its messages. Every form of a request ends in its methods.
@@ -16,14 +17,29 @@ type hosted struct {
 	frame   *wire.Frame
 	actions *wire.Actions
 
+	// studio is set if the environment can be rendered.
+	studio *studio
+	camera func(lane int, m gym.Moment)
+
+	// These are all that other connections may read.
+	live     uint64
+	task     *gym.Task
+	lanes    int
+	steps    atomic.Uint64
+	audience audience
+
 	// These are set if the messages are in a mailbox.
 	mailbox                   *wire.Mailbox
 	memory                    *shared.Memory
 	posted, answered, polling *atomic.Uint32
 }
 
-func host(engine *gym.Engine, share bool) *hosted {
-	h, spec := &hosted{engine: engine}, engine.Spec()
+func host(engine *gym.Engine, share, rendered bool) *hosted {
+	spec := engine.Spec()
+	h := &hosted{engine: engine, task: engine.Task(), lanes: spec.Lanes}
+	if h.camera = h.film; rendered {
+		h.studio = &studio{scenes: make([][]render.Scene, spec.Lanes)}
+	}
 	var request, reply []byte
 	if box := wire.NewMailbox(spec); share {
 		// Where memory cannot be shared, the reply to make has no mailbox, and the socket serves.
@@ -39,13 +55,20 @@ func host(engine *gym.Engine, share bool) *hosted {
 }
 
 func (h *hosted) reset(arguments wire.ResetArguments) error {
+	h.aim()
 	return h.engine.Reset(arguments.How(), &h.frame.Result)
 }
 
-func (h *hosted) step() error { return h.engine.Step(h.actions.Values(), &h.frame.Result) }
+func (h *hosted) step() error {
+	h.aim()
+	h.steps.Add(1)
+	return h.engine.Step(h.actions.Values(), &h.frame.Result)
+}
 
 func (h *hosted) close() {
 	if h.memory != nil {
 		h.memory.Close()
 	}
+	// A watcher may hold on to h, but must not keep its memory alive.
+	h.engine, h.frame, h.actions, h.studio = nil, nil, nil, nil
 }

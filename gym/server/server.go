@@ -37,6 +37,7 @@ type Config struct {
 type Server struct {
 	Config
 	upgrader    websocket.Upgrader
+	directory   directory
 	connections sync.WaitGroup
 }
 
@@ -44,7 +45,7 @@ type Server struct {
 func New(config Config) *Server {
 	config.MaxMessage = cmp.Or(config.MaxMessage, 64<<20)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	return &Server{Config: config, upgrader: websocket.Upgrader{
+	return &Server{Config: config, directory: directory{envs: map[uint64]*hosted{}}, upgrader: websocket.Upgrader{
 		Subprotocols: []string{wire.Protocol}, ReadBufferSize: 8 << 10, WriteBufferSize: 4 << 10,
 		// admit has checked the origin already, and more strictly.
 		CheckOrigin: func(*http.Request) bool { return true },

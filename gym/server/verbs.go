@@ -12,11 +12,14 @@ import (
 type handler func(c *connection, text []byte) (any, error)
 
 var verbs = map[string]handler{
-	"list":  verb((*connection).list),
-	"make":  verb((*connection).make),
-	"reset": verb((*connection).reset),
-	"step":  verb((*connection).step),
-	"close": verb((*connection).close),
+	"list":   verb((*connection).list),
+	"make":   verb((*connection).make),
+	"reset":  verb((*connection).reset),
+	"step":   verb((*connection).step),
+	"close":  verb((*connection).close),
+	"render": verb((*connection).render),
+	"live":   verb((*connection).live),
+	"watch":  verb((*connection).watch),
 }
 
 func verb[Request any](answer func(*connection, Request) (any, error)) handler {
@@ -77,10 +80,11 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := host(engine, request.Share && c.Private)
+	env := host(engine, request.Share && c.Private, request.Render)
+	c.directory.add(env)
 	c.lastID++
 	env.id, c.envs[c.lastID] = c.lastID, env
-	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox}, nil
+	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox, Live: env.live}, nil
 }
 
 func (c *connection) reset(request wire.Reset) (any, error) {
@@ -124,5 +128,6 @@ func (c *connection) drop(id uint32) {
 		c.latest = nil
 	}
 	delete(c.envs, id)
+	c.directory.remove(env)
 	env.close()
 }

@@ -17,6 +17,8 @@ const (
 	VerbStep  Verb = 2
 	// VerbRing asks for the step in a [Mailbox].
 	VerbRing Verb = 3
+	// VerbRender is answered by a header whose third word is [Picture]'s Ticks, and then rows of RGB bytes.
+	VerbRender Verb = 4
 )
 
 // HeaderSize is the size of the four little-endian uint32 that begin every binary message.

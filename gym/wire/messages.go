@@ -63,6 +63,8 @@ type Make struct {
 	Threads   int           `json:"threads,omitempty"`
 	// Share asks for a [Mailbox].
 	Share bool `json:"share,omitempty"`
+	// Render has the server keep what [Render] needs.
+	Render bool `json:"render,omitempty"`
 }
 
 // Made is the reply to Make.
@@ -71,6 +73,8 @@ type Made struct {
 	Spec    gym.Spec `json:"spec"`
 	Layout  Layout   `json:"layout"`
 	Mailbox *Mailbox `json:"mailbox,omitempty"`
+	// Live is the environment's number among all of the server's, for [Watch].
+	Live uint64 `json:"live"`
 }
 
 // Target is a request about an environment; by itself, it is close.

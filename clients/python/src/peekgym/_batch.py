@@ -1,17 +1,21 @@
 """A batch of lanes on a server: what every kind of environment in this package stands on."""
 
+import math
 import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from peekgym._channels import HEADER, RESET, open_channel
+from peekgym._channels import HEADER, RENDER, RESET, open_channel
 from peekgym._connection import INTERRUPTED, Address, Connection, decode, encode
 from peekgym._model import resolve
 from peekgym._spaces import conform
-from peekgym.errors import Error
+from peekgym._websocket import MARGIN, MASKED, Inbox, frame_header
+from peekgym.errors import Error, InvalidInput
 
+FRAME = (500, 500, 3)
+METADATA = {"render_modes": ["rgb_array"], "render_fps": 20}
 _unpack, _ndarray = HEADER.unpack_from, np.ndarray
 
 
@@ -21,10 +25,23 @@ class Batch:
     A reset may replace them, along with a lost connection.
     """
 
-    def __init__(self, address: Address, task: str, options: dict[str, Any], lanes: int | None, autoreset: str) -> None:
+    def __init__(
+        self,
+        address: Address,
+        task: str,
+        options: dict[str, Any],
+        lanes: int | None,
+        autoreset: str,
+        render_mode: str | None = None,
+    ) -> None:
         """With ``lanes`` None, the batch is one lane whose actions have no batch axis."""
         self.address, (self.task, self.options) = address, resolve(task, options)
-        self._lanes, self._autoreset = lanes, autoreset
+        if render_mode not in (None, "rgb_array"):
+            raise InvalidInput(
+                f"render_mode must be 'rgb_array', or through gymnasium.make 'human', not {render_mode!r}"
+            )
+        self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
+        self._pictures: Inbox | None = None
         self.lock = threading.RLock()
         self._closed = False
         self._id = 0
@@ -38,6 +55,7 @@ class Batch:
                 options=self.options,
                 lanes=1 if self._lanes is None else self._lanes,
                 autoreset=self._autoreset,
+                render=self.render_mode is not None,
                 share=connection.server is not None,
             )
         except BaseException:
@@ -76,7 +94,9 @@ class Batch:
             if self.connection.broken:
                 self.connection.close(self.connection.broken)
                 self._make(Connection(self.address))
-            reply = self.connection.request(HEADER.pack(RESET, 0, self._env, 0) + body, text=False)
+            with self.connection.turn() as websocket:
+                websocket.send(HEADER.pack(RESET, 0, self._env, 0) + body, text=False)
+                reply = websocket.receive()
             if isinstance(reply, str):
                 decode(reply)
             else:
@@ -104,6 +124,19 @@ class Batch:
         if refused is not None:
             decode(refused)
         return header
+
+    def render(self, lane: int, back: int = 0) -> tuple[NDArray[np.uint8], int]:
+        """Returns a frame from some ticks back in a lane's latest decision, and how many ticks that has."""
+        message = HEADER.pack(RENDER, 0, self._env, 0) + encode({"lane": lane, "back": back, "size": FRAME[0]})
+        with self.lock:
+            self._check_open()
+            inbox = self._pictures = self._pictures or Inbox(HEADER.size + math.prod(FRAME))
+            with self.connection.turn() as websocket:
+                refused = websocket.exchange(frame_header(len(message), MASKED), message, inbox)
+            if refused is not None:
+                decode(refused)
+            frame = np.ndarray(FRAME, np.uint8, inbox.memory, MARGIN + HEADER.size).copy()
+            return frame, _unpack(inbox.memory, MARGIN)[2]
 
     def close(self) -> None:
         with self.lock:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from peekgym._websocket import MARGIN, MASKED, Inbox, WebSocket, frame_header
 
-RESET, STEP, RING = 1, 2, 3
+RESET, STEP, RING, RENDER = 1, 2, 3, 4
 HEADER = struct.Struct("<4I")
 # How long to watch a mailbox before sleeping on the socket: the time of the largest batch that is polled for.
 PATIENCE = 200e-6

@@ -1,11 +1,13 @@
 """Requests to a server. A connection that has lost a reply is never used again, so no reply can be stale."""
 
+import contextlib
 import json
 import math
 import os
 import re
 import sys
 import weakref
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -115,20 +117,23 @@ class Connection:
         self.close(reason)
         return ConnectionLost(f"{reason}; its episodes are lost, and reset() starts new ones")
 
-    def request(self, message: bytes, *, text: bool) -> str | bytes:
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[WebSocket]:
+        """Brackets one request and its reply."""
         if self.broken:
             raise self.refuse()
         self.broken = INTERRUPTED
         try:
-            self.websocket.send(message, text=text)
-            reply = self.websocket.receive()
+            yield self.websocket
         except OSError as error:
             raise self.lose(error) from None
         self.broken = None
-        return reply
 
     def call(self, verb: str, **arguments: Any) -> dict[str, Any]:
-        reply = self.request(encode({"verb": verb, **arguments}), text=True)
+        request = encode({"verb": verb, **arguments})
+        with self.turn() as websocket:
+            websocket.send(request, text=True)
+            reply = websocket.receive()
         assert isinstance(reply, str)
         return decode(reply)
 

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 
 from peekgym import _spaces
-from peekgym._batch import Batch
+from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
 from peekgym.errors import InvalidInput
 
@@ -14,7 +14,7 @@ from peekgym.errors import InvalidInput
 class Env(gymnasium.Env[Any, Any]):
     """A task on a peekgym server. Other keywords are the task's options."""
 
-    metadata = {"render_modes": []}  # noqa: RUF012 - Gymnasium's own declaration
+    metadata = METADATA
 
     def __init__(
         self,
@@ -29,7 +29,7 @@ class Env(gymnasium.Env[Any, Any]):
     ) -> None:
         """``horizon`` is set by ``gymnasium.make``: the limit of the TimeLimit wrapper that it adds by default."""
         address = Address(url, token, timeout)
-        batch = Batch(address, task, options, None, "disabled")
+        batch = Batch(address, task, options, None, "disabled", render_mode)
         if horizon and not batch.spec["multi_tick"]:
             _leave_limit_to_wrapper(batch, options.get("max_ticks"), horizon)
         self.render_mode = render_mode
@@ -67,6 +67,16 @@ class Env(gymnasium.Env[Any, Any]):
             for name, column in self._info:
                 info[name] = column[0]
             return self._observe(), self._reward[0], self._terminated[0], self._truncated[0], info  # type: ignore[return-value]
+
+    def render(self) -> Any:
+        """Returns a 500 by 500 RGB frame, if the environment was made with a ``render_mode``."""
+        return self._batch.render(0)[0] if self.render_mode else None
+
+    def render_ticks(self) -> list[Any]:
+        """Returns a frame for each tick of the latest decision."""
+        with self._batch.lock:
+            last, ticks = self._batch.render(0)
+            return [self._batch.render(0, back)[0] for back in range(ticks - 1, 0, -1)] + [last]
 
     def close(self) -> None:
         self._batch.close()

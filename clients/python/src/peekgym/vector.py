@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from peekgym import _spaces
-from peekgym._batch import Batch
+from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
 from peekgym.errors import InvalidInput
 
@@ -35,10 +35,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> None:
         """``horizon`` is set by ``gymnasium.make_vec``: the ``max_episode_steps`` that it passes by default."""
         mode = _mode(autoreset_mode)
-        batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower())
+        batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), render_mode)
         if max_episode_steps not in (None, horizon):
             batch.limit_steps(max_episode_steps)
-        self.metadata = {"autoreset_mode": mode, "render_modes": []}
+        self.metadata = {"autoreset_mode": mode, **METADATA}
         self.render_mode = render_mode
         self.num_envs = batch.spec["lanes"]
         self.single_action_space = _spaces.build(batch.spec["action_space"])
@@ -99,6 +99,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             info[name], info[mask] = column(), lanes.copy()
             info[name][~lanes] = 0
         return info
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Returns a frame for each lane, if the environment was made with a ``render_mode``."""
+        with self._batch.lock:
+            return tuple(self._batch.render(lane)[0] for lane in range(self.num_envs)) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_batch"):  # Gymnasium also closes one whose making failed.

@@ -1,0 +1,159 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/peekgym/peekgym/gym/tabular"
+)
+
+// Up to rowStates states stand in a row, and up to ringStates in a ring; more are cells of a grid.
+const rowStates, ringStates = 7, 20
+
+// diagram draws a tabular model: its states, and the transitions of the latest action.
+type diagram struct {
+	*tabular.Model
+	radius float64
+	// columns is above 0 for a grid.
+	columns int
+}
+
+func newDiagram(model *tabular.Model) *diagram {
+	d, n := &diagram{Model: model}, float64(len(model.States))
+	switch {
+	case n <= rowStates:
+		d.radius = min(0.15, 0.72/n)
+	case n <= ringStates:
+		d.radius = min(0.085, 1.2/n)
+	default:
+		d.columns = int(math.Ceil(math.Sqrt(n * 1.7)))
+		d.radius = min(Wide/float64(d.columns), 0.82/math.Ceil(n/float64(d.columns)))
+	}
+	return d
+}
+
+func (d *diagram) angle(state int) float64 {
+	return -2 * math.Pi * float64(state) / float64(len(d.States))
+}
+
+func (d *diagram) at(state int) Point {
+	switch n := len(d.States); {
+	case n <= rowStates:
+		return Point{(float64(state) - float64(n-1)/2) * min(0.9, 2*Wide/float64(n)), 0}
+	case n <= ringStates:
+		return Point{0, -0.08}.Towards(d.angle(state), 0.68)
+	default:
+		return Point{d.radius * float64(2*(state%d.columns)+1-d.columns), 0.78 - d.radius*float64(2*(state/d.columns)+1)}
+	}
+}
+
+func (d *diagram) DrawStage(c *Canvas) {
+	if d.columns > 0 {
+		d.drawGrid(c)
+		return
+	}
+	for state, name := range d.States {
+		c.Disc(Pale, d.at(state), d.radius)
+		if d.Terminal(state) {
+			c.Ring(Ink, 0.012, d.at(state), d.radius)
+		}
+		if len(d.States) <= rowStates {
+			c.Text(Ink, textSize, Point{d.at(state).X, -0.78}, Centre, c.Fit(name, textSize, 2.7/float64(len(d.States))))
+			c.Line(Pale, 0.006, Point{d.at(state).X, -d.radius}, Point{d.at(state).X, -0.7})
+			continue
+		}
+		side := Align(0.5 + 0.5*min(max(4*math.Sin(d.angle(state)), -1), 1))
+		c.Text(Ink, 0.072, d.at(state).Towards(d.angle(state), d.radius+0.1), side, c.Fit(name, 0.072, 0.55))
+	}
+}
+
+// drawGrid shades each state by its best reward, so that a large model keeps its shape.
+func (d *diagram) drawGrid(c *Canvas) {
+	best := slices.Repeat([]float64{math.Inf(-1)}, len(d.States))
+	for state := range best {
+		for action := range d.Actions {
+			best[state] = max(best[state], d.Reward(state, action))
+		}
+	}
+	low, high, half := slices.Min(best), slices.Max(best), d.radius
+	if half > 4*c.Pixel() {
+		half -= c.Pixel() / 2
+	}
+	for state, reward := range best {
+		p := d.at(state)
+		c.Box(Faded(Grey, 0.15+0.5*(high-reward)/(high-low+1e-300)), Point{p.X - half, p.Y - half}, Point{p.X + half, p.Y + half})
+		if d.radius > 0.085 {
+			c.Text(Ink, 0.06, p, Centre, c.Fit(d.States[state], 0.06, 1.9*d.radius))
+		}
+	}
+	c.Text(Grey, 0.072, Point{0, -0.95}, Centre, fmt.Sprintf("%d states, row by row; darker ones pay less", len(d.States)))
+}
+
+func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) {
+	state, radius := int(values[0]), d.radius
+	if d.columns > 0 {
+		radius = max(0.6*radius, 0.035)
+	}
+	if pen.Hollow {
+		c.Mark(pen, d.at(state), radius)
+		c.Text(Ink, textSize, Point{Wide, 0.95}, Right, c.Fit("last seen: "+d.States[state], textSize, 0.95))
+		return
+	}
+	action := max(d.Idle, 0)
+	if control != nil {
+		action = int(control[0])
+	}
+	for from := range d.States[:len(d.States)*(1-min(d.columns, 1))] {
+		if from != state {
+			d.drawTransitions(c, Faded(Grey, 0.6), from, action)
+		}
+	}
+	d.drawTransitions(c, Ink, state, action)
+	c.Mark(pen, d.at(state), radius)
+	c.Text(Ink, textSize, Point{-Wide, 0.95}, Left, c.Fit("state: "+d.States[state], textSize, 0.85))
+	c.Text(Ink, textSize, Point{-0.5, 0.95}, Left, c.Fit("arrows: "+d.Actions[action], textSize, 0.9))
+}
+
+// drawTransitions draws an arrow to each likely successor, as thick as its chance.
+func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, from, action int) {
+	const most = 8
+	chances := map[int]float64{}
+	for _, o := range d.Outcomes(from, action) {
+		chances[int(o.Next)] += o.Probability
+	}
+	delete(chances, from)
+	likeliest := slices.SortedFunc(maps.Keys(chances), func(a, b int) int { return cmp.Or(cmp.Compare(chances[b], chances[a]), a-b) })
+	for _, to := range likeliest[:min(most, len(likeliest))] {
+		path, top := d.curve(d.at(from), d.at(to))
+		if len(path) < 2 {
+			continue
+		}
+		c.Arrow(colour, 0.006+0.016*chances[to], path...)
+		if len(d.States) <= rowStates {
+			c.Text(colour, 0.066, Point{top.X, top.Y + math.Copysign(0.07, top.Y)}, Centre, fmt.Sprintf("%.2g", chances[to]))
+		}
+	}
+}
+
+// curve bows to the left of its way, so that opposite arrows part. It leaves out what the states' discs would cover.
+func (d *diagram) curve(from, to Point) (path []Point, top Point) {
+	dx, dy, clearance := to.X-from.X, to.Y-from.Y, 1.25*d.radius
+	bow := min(0.45, 0.2+0.14/math.Hypot(dx, dy))
+	if len(d.States) > rowStates {
+		bow, clearance = 0.12, d.radius*(1.2-0.7*float64(min(d.columns, 1)))
+	}
+	along := func(t float64) Point {
+		rise := 4 * t * (1 - t) * bow
+		return Point{from.X + t*dx - rise*dy, from.Y + t*dy + rise*dx}
+	}
+	for k := range 41 {
+		if p := along(float64(k) / 40); min(math.Hypot(p.X-from.X, p.Y-from.Y), math.Hypot(p.X-to.X, p.Y-to.Y)) > clearance {
+			path = append(path, p)
+		}
+	}
+	return path, along(0.5)
+}
