@@ -2,10 +2,11 @@
 PYTHON ?= python3
 CLIENT := clients/python
 DEV := build/dev/bin
+HEAVY := build/heavy/bin
 PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
-.PHONY: window pictures build server demo test lint bench clean
+.PHONY: test-heavy test-oldest dist window pictures build server demo test lint bench clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/peekgym ./cmd/peekgym
@@ -23,6 +24,14 @@ build/%/ready: $(CLIENT)/requirements/%.txt $(CLIENT)/pyproject.toml
 	build/$*/bin/pip install --quiet -e $(CLIENT) -r $<
 	touch $@
 
+# PyPI's PyTorch for Linux brings gigabytes of CUDA, so conda-forge's is used where it can be had.
+build/heavy/ready: $(CLIENT)/requirements/heavy.txt $(CLIENT)/pyproject.toml
+	test -d build/heavy || if command -v micromamba; \
+	then micromamba create --quiet --yes -p $(abspath build/heavy) -c conda-forge python=3.12 pytorch-cpu pip; \
+	else $(PYTHON) -m venv build/heavy; fi
+	$(HEAVY)/python -m pip install --quiet -e $(CLIENT) -r $<
+	touch $@
+
 $(LINTER):
 	GOBIN=$(abspath build) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -32,10 +41,24 @@ demo: build/dev/ready server
 test: build/dev/ready server
 	go test ./...
 	go test -tags purego ./internal/...
-	$(DEV)/pytest -q $(CLIENT)
+	go test -C docs/thermostat ./...
+	$(DEV)/pytest -q $(CLIENT)/tests
+
+# PyTorch, Ray, OpenAI's gym, packaging, and the window under Xvfb.
+test-heavy: build/heavy/ready server window
+	$(HEAVY)/python -m pytest -q $(CLIENT)/tests/heavy
+
+test-oldest: build/oldest/ready server
+	build/oldest/bin/pytest -q $(CLIENT)/tests
+
+dist: build/dev/ready
+	$(DEV)/python -m build --sdist --outdir dist $(CLIENT)
+	for os in linux darwin windows; do for arch in amd64 arm64; do \
+	GOOS=$$os GOARCH=$$arch $(DEV)/python -m build --wheel --no-isolation --outdir dist $(CLIENT) || exit; done; done
 
 lint: build/dev/ready $(LINTER)
 	$(LINTER) run
+	cd docs/thermostat && $(abspath $(LINTER)) run
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	cd $(CLIENT) && $(abspath $(DEV))/mypy
@@ -52,6 +75,7 @@ pictures: build
 	$(call picture,chain,ChainInterval-v0 --agent optimal --seed 2 --ticks 120)
 	$(call picture,pump,docs/models/pump.yaml -o sensing=interval -o cost=2 --agent optimal --seed 2 --ticks 66)
 	$(call picture,lake,FrozenLake-v1 -o sensing=plan -o cost=0.01 --agent optimal --seed 4 --ticks 30)
+	$(call picture,cartpole,CartPole-v1 -o sensing=skip -o cost=0.5 --agent random --seed 6 --ticks 19)
 	$(call picture,measuring,MeasuringValue-v0 -o sensing=skip -o cost=0.05 --agent optimal --ticks 1)
 
 clean:

@@ -2,6 +2,7 @@
 package envs
 
 import (
+	"github.com/peekgym/peekgym/envs/cartpole"
 	"github.com/peekgym/peekgym/envs/chain"
 	"github.com/peekgym/peekgym/envs/lake"
 	"github.com/peekgym/peekgym/envs/measuring"
@@ -29,5 +30,6 @@ func Catalog() gym.Catalog {
 			Example: gym.Options{"model": modelfile.Example}},
 		{ID: "FrozenLake-v1", Config: lake.New, Doc: "Gymnasium's frozen lake: cross the ice, and miss the holes"},
 		{ID: "MeasuringValue-v0", Config: measuring.New, Doc: "Krale, Simao and Jansen's task, in which one look decides whether to try again"},
+		{ID: "CartPole-v1", Config: cartpole.New, Doc: "Gymnasium's cart and pole: push left or right to keep it up"},
 	}}
 }

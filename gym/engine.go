@@ -32,6 +32,18 @@ type lanes struct {
 	episodes, worldNoise, sensorNoise []Stream
 }
 
+func (t *Task) newLanes(n int) lanes {
+	l := lanes{
+		state: columns[float64](len(t.World.State), n), status: make([]status, n),
+		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float64, n),
+		starts: make([]Generator, n), episodes: make([]Stream, n), worldNoise: make([]Stream, n), sensorNoise: make([]Stream, n),
+	}
+	if l.seen = l.state; !t.Sight.Direct {
+		l.seen = columns[float64](len(t.World.State), n)
+	}
+	return l
+}
+
 // Engine is an [Env] in this process. A step allocates nothing.
 type Engine struct {
 	lanes
@@ -87,16 +99,7 @@ func (t *Task) New(batch Batch) (*Engine, error) {
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	n := batch.Lanes
-	e := &Engine{task: t, spec: t.Spec(batch), waiting: make([]int, batch.blocks()), lanes: lanes{
-		state: columns[float64](len(t.World.State), n), status: make([]status, n),
-		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float64, n),
-		starts: make([]Generator, n), episodes: make([]Stream, n), worldNoise: make([]Stream, n), sensorNoise: make([]Stream, n),
-	}}
-	e.seen = e.state
-	if !t.Sight.Direct {
-		e.seen = columns[float64](len(t.World.State), n)
-	}
+	e := &Engine{task: t, spec: t.Spec(batch), waiting: make([]int, batch.blocks()), lanes: t.newLanes(batch.Lanes)}
 	for range batch.threads() {
 		e.workers = append(e.workers, newWorker(e))
 	}

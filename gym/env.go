@@ -10,6 +10,9 @@ type Env interface {
 	Reset(how Reset, dst *Result) error
 	// Step makes one decision in every lane. It takes one row of fields for each.
 	Step(actions []float32, dst *Result) error
+	// Snapshot saves the whole state. Restore returns to one, and writes every lane's observation to dst.
+	Snapshot() ([]byte, error)
+	Restore(snapshot []byte, dst *Result) error
 	Close() error
 }
 

@@ -37,8 +37,8 @@ func across[T any](columns [][]T, i int) []T {
 	return row
 }
 
-func (w *worker) filmStart(lane int) {
-	w.camera(lane, Moment{State: across(w.state, lane), Seen: across(w.seen, lane), Accuracy: 1, Last: true})
+func (w *worker) filmAsItIs(lane int) {
+	w.camera(lane, Moment{Tick: w.ticks[lane], State: across(w.state, lane), Seen: across(w.seen, lane), Accuracy: 1, Last: true})
 }
 
 // filmStretch films the packed lanes that have ticks to go. The rest wait until they have been sensed.

@@ -34,13 +34,18 @@ func (e *Engine) Reset(how Reset, dst *Result) error {
 		}
 		w.start(lane, starter)
 	}
+	e.observeAll(dst)
+	return nil
+}
+
+// observeAll follows any change to the lanes but a step.
+func (e *Engine) observeAll(dst *Result) {
 	e.countWaiting()
 	for block := range e.waiting {
-		w.open(block)
-		w.observe(dst.Observation)
+		e.workers[0].open(block)
+		e.workers[0].observe(dst.Observation)
 	}
 	dst.Ended, dst.Skipped = 0, 0
-	return nil
 }
 
 func (e *Engine) checkReset(how Reset) error {
@@ -78,6 +83,6 @@ func (w *worker) start(lane int, starter Starter) {
 	w.worldNoise[lane], w.sensorNoise[lane] = w.episodes[lane].Split(), w.episodes[lane].Split()
 	w.status[lane], w.ticks[lane], w.decisions[lane], w.age[lane] = running, 0, 0, 0
 	if lane < w.filmed {
-		w.filmStart(lane)
+		w.filmAsItIs(lane)
 	}
 }

@@ -1,7 +1,9 @@
 package gym
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -19,11 +21,38 @@ const (
 // Field is one number of an action or an observation. In a discrete space it is
 // a whole number from 0 to High, which a float32 holds exactly up to 2²⁴.
 type Field struct {
-	Name string  `json:"name"`
-	Low  float32 `json:"low"`
-	High float32 `json:"high"`
+	Name      string
+	Low, High float32
 	// Role marks what a sensor added; the dynamics' own fields have none.
-	Role Role `json:"role,omitempty"`
+	Role Role
+}
+
+// fieldJSON leaves out a bound that is infinite, since JSON has no such number.
+type fieldJSON struct {
+	Name string   `json:"name"`
+	Low  *float32 `json:"low,omitempty"`
+	High *float32 `json:"high,omitempty"`
+	Role Role     `json:"role,omitempty"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (f Field) MarshalJSON() ([]byte, error) {
+	finite := func(x float32) *float32 {
+		if math.IsInf(float64(x), 0) {
+			return nil
+		}
+		return &x
+	}
+	return json.Marshal(fieldJSON{f.Name, finite(f.Low), finite(f.High), f.Role})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (f *Field) UnmarshalJSON(text []byte) error {
+	f.Low, f.High = float32(math.Inf(-1)), float32(math.Inf(1))
+	read := fieldJSON{Low: &f.Low, High: &f.High}
+	err := json.Unmarshal(text, &read)
+	f.Name, f.Role = read.Name, read.Role
+	return err
 }
 
 // Role tells agents what a field means, whatever its name.

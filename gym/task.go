@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/peekgym/peekgym/internal/settings"
 )
@@ -95,9 +96,11 @@ type Task struct {
 	Sensor   Sensor
 	Sight    Sight
 
-	config   Config
-	sensings []string
-	action   Space
+	config         Config
+	sensings       []string
+	action         Space
+	fingerprinting sync.Once
+	printed        Options
 }
 
 // Task builds a task. The options override the id's own.

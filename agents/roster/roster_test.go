@@ -128,3 +128,12 @@ func TestPolicyGradientsPlayEveryTask(t *testing.T) {
 		}
 	}
 }
+
+// Every later release must open these files, and play them as well.
+func TestVersion1PolicyFilesStillPlay(t *testing.T) {
+	for name, floor := range map[string]float64{"ppo": -200, "gaussian-q": -5.3, "dyna-atmq": 0.9} {
+		trained, err := agents.Load("testdata/version1-" + name + ".safetensors")
+		require.NoError(t, err)
+		require.Greater(t, play(t, trained, build(t, trained.Task, trained.Options), 2000).Scores().DiscountedReturn.Mean, floor, name)
+	}
+}

@@ -56,6 +56,27 @@ func (e *Env) Reset(how gym.Reset, dst *gym.Result) error {
 	return e.call(wire.VerbReset, append(make([]byte, wire.HeaderSize), arguments...), dst)
 }
 
+// Snapshot saves the whole state.
+func (e *Env) Snapshot() ([]byte, error) {
+	var saved wire.Saved
+	err := e.conn.Call(e.target("snapshot"), &saved)
+	return saved.Snapshot, err
+}
+
+// Restore returns to a snapshot.
+func (e *Env) Restore(snapshot []byte, dst *gym.Result) error {
+	var reply struct{ Observation []any }
+	err := e.conn.Call(wire.Restore{Target: e.target("restore"), Saved: wire.Saved{Snapshot: snapshot}}, &reply)
+	if err == nil {
+		wire.ReadRows(dst.Observation, reply.Observation, e.spec.Observation.Width())
+		dst.Ended, dst.Skipped = 0, 0
+	}
+	return err
+}
+
+// ID is the environment's number on its connection.
+func (e *Env) ID() uint32 { return e.id }
+
 // Step makes one decision in every lane.
 func (e *Env) Step(actions []float32, dst *gym.Result) error {
 	if err := e.spec.CheckLength(actions); err != nil {

@@ -59,5 +59,10 @@ class ServerHook(BuildHookInterface):  # type: ignore[type-arg]
 
 def sources() -> list[Path]:
     folders = [MODULE / name for name in ("agents", "clients/go", "cmd", "envs", "gym", "internal", "render")]
-    code = [path for folder in folders for path in folder.rglob("*") if path.suffix in (".go", ".s")]
+    code = [
+        path
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.suffix in (".go", ".s") and path.parent.name != "gen"
+    ]
     return [MODULE / "go.mod", MODULE / "go.sum", *(path for path in code if not path.name.endswith("_test.go"))]

@@ -14,7 +14,7 @@ import (
 type Maker func(gym.Batch) (gym.Env, error)
 
 // Env checks that, in every autoreset mode, each lane of maker's batches plays as one of
-// reference's single environments does, and that a refused call changes nothing.
+// reference's single environments does, that a snapshot carries it on, and that a refused call changes nothing.
 // The two may be the same.
 func Env(t *testing.T, maker, reference Maker) {
 	for _, mode := range []gym.Autoreset{gym.NextStep, gym.SameStep, gym.Disabled} {
@@ -106,6 +106,9 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 		if step%7 == 0 && !singles[batch.Lanes-1].ended {
 			refusesBadInput(t, env, actions, out)
 		}
+		if step%10 == 4 {
+			env = moved(t, env, maker, out)
+		}
 		require.NoError(t, env.Step(actions, out))
 		mask, ended := make([]bool, batch.Lanes), 0
 		for lane := range mask {
@@ -132,6 +135,17 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 			}
 		}
 	}
+}
+
+// moved carries an environment on in a new one, through a snapshot.
+func moved(t *testing.T, env gym.Env, maker Maker, out *gym.Result) gym.Env {
+	snapshot, err := env.Snapshot()
+	require.NoError(t, err)
+	next, restored := open(t, maker, env.Spec().Batch)
+	requireCode(t, gym.BadSnapshot, next.Restore(snapshot[:len(snapshot)-1], restored))
+	require.NoError(t, next.Restore(snapshot, restored))
+	require.Equal(t, out.Observation, restored.Observation)
+	return next
 }
 
 func refusesBadInput(t *testing.T, env gym.Env, actions []float32, out *gym.Result) {

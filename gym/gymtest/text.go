@@ -10,23 +10,18 @@ import (
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
-// textEnv drives the protocol's JSON form.
+// textEnv resets and steps in the protocol's JSON form.
 type textEnv struct {
+	*client.Env
 	conn *client.Conn
-	made wire.Made
 }
 
 type object = map[string]any
 
 func makeText(conn *client.Conn, id string, options gym.Options, batch gym.Batch) (gym.Env, error) {
-	e := &textEnv{conn: conn}
-	request := object{"verb": "make", "task": id, "options": options, "lanes": batch.Lanes, "autoreset": batch.Autoreset}
-	return e, conn.Call(request, &e.made)
+	env, err := conn.Make(id, options, batch)
+	return &textEnv{env, conn}, err
 }
-
-func (e *textEnv) Spec() gym.Spec { return e.made.Spec }
-
-func (e *textEnv) Close() error { return e.conn.Call(object{"verb": "close", "env": e.made.Env}, nil) }
 
 func (e *textEnv) Reset(how gym.Reset, dst *gym.Result) error {
 	return e.call(object{"verb": "reset", "seed": how.Seed, "mask": how.Mask, "options": how.Options}, dst)
@@ -46,7 +41,7 @@ func (e *textEnv) Step(actions []float32, dst *gym.Result) error {
 }
 
 func (e *textEnv) call(request object, dst *gym.Result) error {
-	request["env"] = e.made.Env
+	request["env"] = e.ID()
 	reply := struct {
 		*gym.Result
 		Observation []any      `json:"observation"`
@@ -57,19 +52,8 @@ func (e *textEnv) call(request object, dst *gym.Result) error {
 		return err
 	}
 	width := e.Spec().Observation.Width()
-	readRows(dst.Observation, reply.Observation, width)
-	readRows(dst.Final, reply.Final, width)
+	wire.ReadRows(dst.Observation, reply.Observation, width)
+	wire.ReadRows(dst.Final, reply.Final, width)
 	dst.Ended = len(vec.Either(nil, dst.Terminated, dst.Truncated))
 	return nil
-}
-
-func readRows(dst []float32, rows []any, width int) {
-	for lane, row := range rows {
-		switch row := row.(type) {
-		case float64:
-			dst[lane] = float32(row)
-		case []any:
-			readRows(dst[lane*width:], row, 1)
-		}
-	}
 }

@@ -12,14 +12,16 @@ import (
 type handler func(c *connection, text []byte) (any, error)
 
 var verbs = map[string]handler{
-	"list":   verb((*connection).list),
-	"make":   verb((*connection).make),
-	"reset":  verb((*connection).reset),
-	"step":   verb((*connection).step),
-	"close":  verb((*connection).close),
-	"render": verb((*connection).render),
-	"live":   verb((*connection).live),
-	"watch":  verb((*connection).watch),
+	"list":     verb((*connection).list),
+	"make":     verb((*connection).make),
+	"reset":    verb((*connection).reset),
+	"step":     verb((*connection).step),
+	"close":    verb((*connection).close),
+	"snapshot": verb((*connection).snapshot),
+	"restore":  verb((*connection).restore),
+	"render":   verb((*connection).render),
+	"live":     verb((*connection).live),
+	"watch":    verb((*connection).watch),
 }
 
 func verb[Request any](answer func(*connection, Request) (any, error)) handler {

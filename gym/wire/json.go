@@ -93,6 +93,18 @@ func Rows(values []float32, space gym.Space) []any {
 	return rows
 }
 
+// ReadRows is the reverse of Rows, for what JSON's reader gives. It passes over null rows.
+func ReadRows(dst []float32, rows []any, width int) {
+	for lane, row := range rows {
+		switch row := row.(type) {
+		case float64:
+			dst[lane] = float32(row)
+		case []any:
+			ReadRows(dst[lane*width:], row, 1)
+		}
+	}
+}
+
 // JSON returns the frame's columns by name, as the reply to a text request of the given verb.
 func (f *Frame) JSON(verb Verb) map[string]any {
 	reply := map[string]any{observation: Rows(f.Observation, f.space)}

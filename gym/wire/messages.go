@@ -106,3 +106,14 @@ type Job struct {
 	TaskRef
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
+
+// Saved is the reply to snapshot.
+type Saved struct {
+	Snapshot []byte `json:"snapshot"`
+}
+
+// Restore asks to return to a snapshot.
+type Restore struct {
+	Target
+	Saved
+}

@@ -85,3 +85,21 @@ def test_a_plan_plays_alike_through_skip(name):
         np.testing.assert_array_equal(seen, steps[-1][0])
         assert reward == pytest.approx(sum(0.9**t * step[1] for t, step in enumerate(steps)), abs=1e-12)
         assert done == steps[-1][3]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_cartpole_follows_gymnasium(seed):
+    options = {"sutton_barto_reward": seed % 2 == 1}
+    ours, theirs = gym.make("peekgym/CartPole-v1", **options), gym.make("CartPole-v1", **options)
+    assert (ours.action_space, ours.observation_space) == (theirs.action_space, theirs.observation_space)
+    assert ours.spec.max_episode_steps == theirs.spec.max_episode_steps
+    theirs.action_space.seed(seed)
+    for given in ({"seed": seed}, {}, {"options": {"low": -0.1, "high": 0.02}}):
+        np.testing.assert_array_equal(ours.reset(**given)[0], theirs.reset(**given)[0])
+        done = False
+        while not done:
+            action = theirs.action_space.sample()
+            a, b = ours.step(action), theirs.step(action)
+            np.testing.assert_allclose(a[0], b[0], rtol=0, atol=1e-6)
+            assert a[1:] == b[1:]
+            done = a[2]

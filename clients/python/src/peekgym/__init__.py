@@ -1,9 +1,12 @@
 """Gymnasium environments in which looking costs something. Importing this registers them as ``peekgym/ID``."""
 
+import importlib.metadata
+
 from peekgym._registry import register, register_local
 from peekgym.env import Env
 from peekgym.errors import ConnectionLost, Error, InvalidInput, ResetNeeded, Timeout
 from peekgym.evaluation import evaluate
+from peekgym.legacy import FourValueEnv
 from peekgym.solving import policy_value, solve, tables
 from peekgym.vector import VectorEnv
 
@@ -11,6 +14,7 @@ __all__ = [
     "ConnectionLost",
     "Env",
     "Error",
+    "FourValueEnv",
     "InvalidInput",
     "ResetNeeded",
     "Timeout",
@@ -21,5 +25,6 @@ __all__ = [
     "solve",
     "tables",
 ]
+__version__ = importlib.metadata.version("peekgym")
 
 register_local()

@@ -1,7 +1,9 @@
 """A batch of lanes on a server: what every kind of environment in this package stands on."""
 
+import base64
 import math
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,7 @@ _unpack, _ndarray = HEADER.unpack_from, np.ndarray
 class Batch:
     """``columns`` are views of the latest reply: hold ``lock`` from a call until they are copied.
 
-    A reset may replace them, along with a lost connection.
+    They are replaced along with a lost connection, and ``on_new_columns`` is then called.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class Batch:
         self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
         self._pictures: Inbox | None = None
         self.lock = threading.RLock()
+        self.on_new_columns: Callable[[], object] = int
         self._closed = False
         self._id = 0
         self._make(Connection(address))
@@ -86,14 +89,18 @@ class Batch:
         if self._closed:
             raise Error("this environment is closed")
 
+    def _revive(self) -> None:
+        self._check_open()
+        if self.connection.broken:
+            self.connection.close(self.connection.broken)
+            self._make(Connection(self.address))
+            self.on_new_columns()
+
     def reset(self, seed: Any, mask: Any, options: dict[str, Any] | None) -> NDArray[Any]:
         """Returns every lane's observation. If the connection was lost, it makes the environment again."""
         body = encode({"seed": seed, "mask": mask, "options": options})
         with self.lock:
-            self._check_open()
-            if self.connection.broken:
-                self.connection.close(self.connection.broken)
-                self._make(Connection(self.address))
+            self._revive()
             with self.connection.turn() as websocket:
                 websocket.send(HEADER.pack(RESET, 0, self._env, 0) + body, text=False)
                 reply = websocket.receive()
@@ -137,6 +144,25 @@ class Batch:
                 decode(refused)
             frame = np.ndarray(FRAME, np.uint8, inbox.memory, MARGIN + HEADER.size).copy()
             return frame, _unpack(inbox.memory, MARGIN)[2]
+
+    def snapshot(self) -> bytes:
+        with self.lock:
+            self._check_open()
+            return base64.b64decode(self.connection.call("snapshot", env=self._env)["snapshot"])
+
+    def restore(self, snapshot: bytes) -> NDArray[Any]:
+        """Returns every lane's observation. Like a reset, it survives a lost connection."""
+        with self.lock:
+            self._revive()
+            reply = self.connection.call("restore", env=self._env, snapshot=base64.b64encode(snapshot).decode())
+            return np.array(reply["observation"], self.columns["observation"].dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        made_with = self.address, self.task, self.options, self._lanes, self._autoreset, self.render_mode
+        return Batch, made_with, self.snapshot()
+
+    def __setstate__(self, snapshot: bytes) -> None:
+        self.restore(snapshot)
 
     def close(self) -> None:
         with self.lock:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import subprocess
+import sys
 from typing import Any
 
 import gymnasium
@@ -14,7 +15,10 @@ from peekgym._connection import Address, Connection
 def register(url: str | None = None, token: str | None = None, timeout: float = 60) -> list[str]:
     """Registers the tasks of the server at ``url``, for one that has tasks of its own. Returns their ids."""
     with contextlib.closing(Connection(Address(url, token, timeout))) as connection:
-        return [_add(task) for task in connection.call("list")["tasks"]]
+        names = [_add(task) for task in connection.call("list")["tasks"]]
+    if openai_gym := sys.modules.get("peekgym._openai_gym"):
+        openai_gym.register()
+    return names
 
 
 def register_local() -> None:

@@ -11,7 +11,10 @@ from peekgym.errors import Error, refusal
 
 
 def build(space: dict[str, Any], spaces: ModuleType = gymnasium.spaces) -> Any:
-    low, high = (np.array([field[bound] for field in space["fields"]], np.float32) for bound in ("low", "high"))
+    low, high = (
+        np.array([field.get(bound, absent) for field in space["fields"]], np.float32)
+        for bound, absent in (("low", -np.inf), ("high", np.inf))
+    )
     if space["kind"] == "box":
         return spaces.Box(low, high, dtype=np.float32)
     counts = high.astype(np.int64) + 1

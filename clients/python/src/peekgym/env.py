@@ -8,10 +8,11 @@ import gymnasium
 from peekgym import _spaces
 from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
+from peekgym._remote import Remote
 from peekgym.errors import InvalidInput
 
 
-class Env(gymnasium.Env[Any, Any]):
+class Env(Remote, gymnasium.Env[Any, Any]):
     """A task on a peekgym server. Other keywords are the task's options."""
 
     metadata = METADATA
@@ -37,36 +38,42 @@ class Env(gymnasium.Env[Any, Any]):
         self.observation_space = _spaces.build(batch.spec["observation_space"])
         self._adopt(batch)
 
-    def _adopt(self, batch: Batch) -> None:
-        self._batch, self._columns = batch, batch.columns
-        columns = batch.columns
+    def _bind(self) -> None:
+        columns = self._batch.columns
         observation = columns["observation"]
-        self._observe = observation.item if observation.ndim == 1 else observation[0].copy
-        self._reward, self._terminated, self._truncated = (
+        self._read_observation = observation.item if observation.ndim == 1 else observation[0].copy
+        self._read_reward, self._read_terminated, self._read_truncated = (
             columns[name].data for name in ("reward", "terminated", "truncated")
         )
-        self._info = [(name, column.data) for name, column in batch.info.items()]
+        self._read_info = [(name, column.data) for name, column in self._batch.info.items()]
+
+    def restore(self, snapshot: bytes) -> Any:
+        """Returns to a ``snapshot`` of the same task and options, and gives its observation."""
+        observations = self._batch.restore(snapshot)
+        return observations.item() if observations.ndim == 1 else observations[0]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if isinstance(seed, list | tuple | str | bool):
             raise InvalidInput(f"a seed must be a whole number, not {seed!r}")
         with self._batch.lock:
-            try:
-                self._batch.reset(seed, None, options)
-            finally:
-                if self._columns is not self._batch.columns:
-                    self._adopt(self._batch)
+            self._batch.reset(seed, None, options)
             super().reset(seed=None if seed is None else operator.index(seed))
-            return self._observe(), {}
+            return self._read_observation(), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch = self._batch
         with batch.lock:
             batch.step(action)
             info = {}
-            for name, column in self._info:
+            for name, column in self._read_info:
                 info[name] = column[0]
-            return self._observe(), self._reward[0], self._terminated[0], self._truncated[0], info  # type: ignore[return-value]
+            return (  # type: ignore[return-value]
+                self._read_observation(),
+                self._read_reward[0],
+                self._read_terminated[0],
+                self._read_truncated[0],
+                info,
+            )
 
     def render(self) -> Any:
         """Returns a 500 by 500 RGB frame, if the environment was made with a ``render_mode``."""

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from peekgym import _spaces
 from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
+from peekgym._remote import Remote
 from peekgym.errors import InvalidInput
 
 Array = NDArray[Any]
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """A batch of a task on a peekgym server. It gives what ``SyncVectorEnv`` would over single environments."""
 
     def __init__(
@@ -47,24 +48,24 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._adopt(batch)
 
-    def _adopt(self, batch: Batch) -> None:
-        self._batch = batch
-        self._observation, self._reward, self._terminated, self._truncated = (
+    def _bind(self) -> None:
+        batch = self._batch
+        self._read_observation, self._read_reward, self._read_terminated, self._read_truncated = (
             batch.columns[name].copy for name in ("observation", "reward", "terminated", "truncated")
         )
-        self._final = batch.columns.get("final_observation")
-        self._stepped = batch.columns.get("stepped", np.ones(self.num_envs, bool)).copy
-        self._info = [(name, f"_{name}", column.copy) for name, column in batch.info.items()]
+        self._read_final = batch.columns.get("final_observation")
+        self._read_stepped = batch.columns.get("stepped", np.ones(self.num_envs, bool)).copy
+        self._read_info = [(name, f"_{name}", column.copy) for name, column in batch.info.items()]
+
+    def restore(self, snapshot: bytes) -> Array:
+        """Returns to a ``snapshot`` of the same task, options and batch, and gives its observations."""
+        return self._batch.restore(snapshot)
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         options = dict(options or {})
-        with self._batch.lock:
-            try:
-                observation = self._batch.reset(seed, options.pop("reset_mask", None), options)
-            finally:
-                self._adopt(self._batch)
+        observation = self._batch.reset(seed, options.pop("reset_mask", None), options)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         return observation, {}
@@ -74,15 +75,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         with batch.lock:
             _, _, ended, skipped = batch.step(actions)
             info: dict[str, Any] = {}
-            if ended and self._final is not None:
-                info = self._info_with_endings(self._final)
+            if ended and self._read_final is not None:
+                info = self._info_with_endings(self._read_final)
             elif skipped < self.num_envs:
-                for name, mask, column in self._info:
-                    info[name], info[mask] = column(), self._stepped()
-            return self._observation(), self._reward(), self._terminated(), self._truncated(), info
+                for name, mask, column in self._read_info:
+                    info[name], info[mask] = column(), self._read_stepped()
+            return self._read_observation(), self._read_reward(), self._read_terminated(), self._read_truncated(), info
 
     def _info_with_endings(self, final: Array) -> dict[str, Any]:
-        ended = self._terminated() | self._truncated()
+        ended = self._read_terminated() | self._read_truncated()
         last = np.full(self.num_envs, None, object)
         last[ended] = final[ended].tolist() if final.ndim == 1 else np.fromiter(final[ended], object)
         return {
@@ -95,7 +96,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _info_of(self, lanes: Array) -> dict[str, Any]:
         info = {}
-        for name, mask, column in self._info if lanes.any() else ():
+        for name, mask, column in self._read_info if lanes.any() else ():
             info[name], info[mask] = column(), lanes.copy()
             info[name][~lanes] = 0
         return info

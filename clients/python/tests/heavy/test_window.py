@@ -3,12 +3,12 @@
 import os
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from PIL import Image, ImageGrab
 
-WATCH = [Path(__file__).parents[3] / "bin/peekgym", "watch", "ChainInterval-v0", "--agent", "optimal"]
+WATCH = [ROOT / "bin/peekgym", "watch", "ChainInterval-v0", "--agent", "optimal"]
 
 
 @pytest.fixture
