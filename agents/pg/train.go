@@ -50,7 +50,7 @@ func common(task *gym.Task) Settings {
 		s.History, s.Discount, s.Horizon, s.Deviation = 3, min(s.Discount, 0.97), 0, 1
 	}
 	if task.Sight.Action.Continuous() && !task.Sight.Direct {
-		s.Steps, s.Lanes, s.Batch = 6_000_000, 64, 4096
+		s.Steps, s.Lanes, s.Batch = 12_000_000, 128, 8192
 	}
 	return s
 }

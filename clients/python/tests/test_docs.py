@@ -1,9 +1,13 @@
 """Runs the examples in the README and the docs."""
 
 import re
+import shlex
+import subprocess
 
 import pytest
 from conftest import ROOT, python
+
+from peekgym import _server
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -32,3 +36,14 @@ def test_the_demo_learns():
     assert before[2] < -900
     assert after[2] > -200
     assert after[1] < 150
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_commands(page, tmp_path):
+    """CI itself runs the lines that begin with make, pip and go."""
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert program in ("peekgym", "make", "pip", "go")
+        if program == "peekgym":
+            subprocess.run([_server.binary(), *arguments], cwd=tmp_path, check=True)
