@@ -6,7 +6,8 @@ HEAVY := build/heavy/bin
 PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
-.PHONY: test-heavy test-oldest dist window pictures build server demo test lint bench clean
+.PHONY: build window server demo test test-heavy test-oldest lint soak fuzz dist \
+	bench bench-step bench-go bench-train pictures clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/peekgym ./cmd/peekgym
@@ -51,6 +52,18 @@ test-heavy: build/heavy/ready server window
 test-oldest: build/oldest/ready server
 	build/oldest/bin/pytest -q $(CLIENT)/tests
 
+soak:
+	go test ./cmd/cli -run TestSoak -v -count=1 -connections 2048 -soak 2m
+
+FUZZTIME ?= 2m
+fuzz = go test ./$(1) -run '^$$' -fuzz $(2) -fuzztime $(FUZZTIME)
+fuzz:
+	$(call fuzz,gym/server,FuzzRequests)
+	$(call fuzz,gym,FuzzOptions)
+	$(call fuzz,gym,FuzzSnapshots)
+	$(call fuzz,envs/modelfile,FuzzModels)
+	$(call fuzz,agents/roster,FuzzPolicyFiles)
+
 dist: build/dev/ready
 	$(DEV)/python -m build --sdist --outdir dist $(CLIENT)
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
@@ -63,8 +76,20 @@ lint: build/dev/ready $(LINTER)
 	$(DEV)/ruff format --check .
 	cd $(CLIENT) && $(abspath $(DEV))/mypy
 
-bench: build/peers/ready server
-	$(PEERS)/python $(CLIENT)/benchmarks/step.py
+bench: bench-step bench-go bench-train
+
+bench-step: build/peers/ready server
+	$(PEERS)/python $(CLIENT)/benchmarks/step.py --plot build/step.png
+	$(PEERS)/python $(CLIENT)/benchmarks/servers.py
+	$(PEERS)/python $(CLIENT)/benchmarks/features.py
+	$(PEERS)/python $(CLIENT)/benchmarks/scarce.py
+
+bench-go:
+	go test -p 1 -run '^$$' -bench . -benchtime 300ms -cpu 1,2 ./envs ./internal/vec
+	go test -p 1 -run '^$$' -bench . -benchtime 300ms ./clients/go ./agents/dp ./render
+
+bench-train: build/heavy/ready server
+	$(HEAVY)/python $(CLIENT)/benchmarks/train.py
 
 picture = bin/peekgym watch $(2) --png docs/images/$(1).png
 pictures: build

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
@@ -51,7 +50,7 @@ func Evaluate(ctx context.Context, source Source, policy Policy, count int, seed
 	for _, column := range episodes.columns() {
 		*column = make([]float64, count)
 	}
-	workers := runtime.GOMAXPROCS(0)
+	workers := parallel.Cores()
 	lanes := min(max(count/(2*workers), 32), 1024)
 	failures := make([]error, (count+lanes-1)/lanes)
 	parallel.NewTeam(workers, func(_, job int) {

@@ -63,7 +63,8 @@ func (t *Trained) jsonFields() map[string]any {
 	}
 }
 
-func (t Tensors) checksum() string {
+// Checksum is the CRC-32 of the tensors, in order of name.
+func (t Tensors) Checksum() string {
 	sum := uint32(0)
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		sum = crc32.Update(sum, crc32.IEEETable, vec.Bytes(t[name].Values))
@@ -73,7 +74,7 @@ func (t Tensors) checksum() string {
 
 // Encode returns the content of the policy's file, which is in the safetensors format.
 func (t *Trained) Encode() ([]byte, error) {
-	metadata := map[string]string{"format": fileFormat, "version": fileVersion, "agent": t.Agent, "task": t.Task, "crc32": t.Tensors.checksum()}
+	metadata := map[string]string{"format": fileFormat, "version": fileVersion, "agent": t.Agent, "task": t.Task, "crc32": t.Tensors.Checksum()}
 	for name, value := range t.jsonFields() {
 		text, err := json.Marshal(value)
 		if err != nil {
@@ -95,7 +96,7 @@ func Decode(content []byte) (*Trained, error) {
 		return nil, errors.New("it was not written by peekgym")
 	case metadata["version"] != fileVersion:
 		return nil, fmt.Errorf("it has format version %.20q, and this peekgym reads version %s", metadata["version"], fileVersion)
-	case metadata["crc32"] != t.Tensors.checksum():
+	case metadata["crc32"] != t.Tensors.Checksum():
 		return nil, errors.New("its tensors are damaged: they do not match its checksum")
 	}
 	for name, value := range t.jsonFields() {

@@ -1,7 +1,6 @@
 package gym
 
 import (
-	"runtime"
 	"slices"
 
 	"github.com/peekgym/peekgym/internal/parallel"
@@ -91,7 +90,14 @@ func (b Batch) threads() int {
 	if b.Threads > 0 {
 		return min(b.Threads, b.blocks())
 	}
-	return max(1, min(runtime.GOMAXPROCS(0), b.Lanes/lanesPerThread))
+	return max(1, min(parallel.Cores(), b.Lanes/lanesPerThread))
+}
+
+// Footprint estimates the bytes of a batch that has passed Check.
+func (t *Task) Footprint(batch Batch) int {
+	variables, fields := len(t.World.State), t.Sight.Action.Width()+t.Sight.Observation.Width()
+	perLane, perScratchLane := 81+16*variables, 160+8*(variables+fields)
+	return batch.Lanes*perLane + batch.threads()*(min(batch.Lanes, BlockSize)*perScratchLane+32*fields) + 100*fields + 8<<10
 }
 
 // New makes a batch of the task. It must be reset before its first step.

@@ -12,12 +12,13 @@ type Code string
 
 // The codes of the engine. Package wire adds those of the protocol.
 const (
-	UnknownTask  Code = "unknown_task"
-	BadOption    Code = "bad_option"
-	BadAction    Code = "bad_action"
-	BadReset     Code = "bad_reset"
-	NeedsReset   Code = "needs_reset"
-	TooManyLanes Code = "too_many_lanes"
+	UnknownTask     Code = "unknown_task"
+	BadOption       Code = "bad_option"
+	BadAction       Code = "bad_action"
+	BadReset        Code = "bad_reset"
+	NeedsReset      Code = "needs_reset"
+	IntervalTooLong Code = "interval_too_long"
+	TooManyLanes    Code = "too_many_lanes"
 )
 
 // Error is a refusal. Whatever was refused has changed nothing.

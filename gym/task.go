@@ -24,7 +24,7 @@ type Rules struct {
 	Pricing      string  `json:"pricing" doc:"fee: reward is task reward minus paid; bonus: that, plus cost for each tick" oneof:"fee bonus"`
 	FeeTiming    string  `json:"fee_timing" doc:"look: paid with the tick that ends in the look; start: when the decision begins" oneof:"look start"`
 	Discount     float64 `json:"discount" doc:"per tick" above:"0" max:"1"`
-	MaxInterval  int     `json:"max_interval" doc:"the longest blind stretch under interval and plan" min:"1" max:"4096"`
+	MaxInterval  int     `json:"max_interval" doc:"the longest blind stretch under interval and plan" min:"1"`
 	MaxTicks     int     `json:"max_ticks" doc:"the time limit in ticks; 0 for none" min:"0" max:"1e15"`
 	MaxDecisions int     `json:"max_decisions" doc:"a second limit, in calls of step; 0 for none" min:"0" max:"1e15"`
 	ShowAge      bool    `json:"show_age" doc:"under skip, append the ticks since the sample was taken"`
@@ -51,6 +51,17 @@ type Config interface {
 	Build() (Dynamics, error)
 }
 
+// Reserve is asked before memory is taken, and may refuse.
+type Reserve func(bytes int) error
+
+// Bulky is for a Config whose options can make it large. A server calls BuildWithin in place of Build.
+type Bulky interface {
+	BuildWithin(Reserve) (Dynamics, error)
+}
+
+// MaxInterval is the largest max_interval.
+const MaxInterval = 4096
+
 // Entry is a task's line in a catalog.
 type Entry struct {
 	ID     string
@@ -66,6 +77,8 @@ type Entry struct {
 type Catalog struct {
 	Entries  []Entry
 	Sensings []Sensing
+	// Reserve, if set, bounds the memory of building a task.
+	Reserve Reserve
 }
 
 // With returns the catalog with more entries.
@@ -110,20 +123,28 @@ func (c Catalog) Task(id string, options Options) (*Task, error) {
 		return nil, err
 	}
 	t := &Task{Entry: entry, config: entry.Config()}
-	if err := t.build(options, c.Sensings); err != nil {
+	if err := t.build(options, c.Sensings, c.Reserve); err != nil {
 		return nil, AsError(err, BadOption)
 	}
 	return t, nil
 }
 
-func (t *Task) build(options Options, sensings []Sensing) (err error) {
+func (t *Task) build(options Options, sensings []Sensing, reserve Reserve) (err error) {
 	t.Rules = Rules{Sensing: "full", Pricing: "fee", FeeTiming: "look", MaxInterval: 32, MaxTicks: -1, ShowAge: true}
 	for _, values := range []Options{t.Defaults, options} {
 		if err := settings.Decode("option", values, &t.Rules, t.config); err != nil {
 			return err
 		}
 	}
-	if t.Dynamics, err = t.config.Build(); err != nil {
+	if t.Rules.MaxInterval > MaxInterval {
+		return Errorf(IntervalTooLong, "option max_interval: must be at most %d, not %d", MaxInterval, t.Rules.MaxInterval).In("max_interval")
+	}
+	if bulky, ok := t.config.(Bulky); ok && reserve != nil {
+		t.Dynamics, err = bulky.BuildWithin(reserve)
+	} else {
+		t.Dynamics, err = t.config.Build()
+	}
+	if err != nil {
 		return err
 	}
 	t.World = t.Dynamics.Describe()

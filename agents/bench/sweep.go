@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -102,7 +101,7 @@ func (s *Sweep) Run(ctx context.Context) ([]Run, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	runs, done := make([]Run, len(jobs)), new(atomic.Int64)
-	parallel.NewTeam(runtime.GOMAXPROCS(0), func(_, i int) {
+	parallel.NewTeam(parallel.Cores(), func(_, i int) {
 		if s.Progress != nil {
 			s.Progress(int(done.Load()), len(jobs))
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
 	"time"
 
@@ -18,7 +17,7 @@ const (
 	// machine that cannot do so many is stopped by the clock, with a looser result.
 	workPerSecond = 6e8
 	// maxMasses bounds a searcher's memory.
-	maxMasses = 1 << 22
+	maxMasses = 1 << 19
 )
 
 // planner is policy iteration over free strings of controls.
@@ -61,7 +60,7 @@ func (p *problem) plan(ctx context.Context, start *intervals, budget time.Durati
 			n.strings[root], n.q[root] = controls, n.values[state]+p.startFee
 		}
 	}
-	for range runtime.GOMAXPROCS(0) {
+	for range parallel.Cores() {
 		n.searchers = append(n.searchers, p.searcher())
 	}
 	return n, n.run(ctx, int(budget.Seconds()*workPerSecond))

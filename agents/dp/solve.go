@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 // Settings say how to search.
@@ -50,6 +52,23 @@ type Decision struct {
 	// Interval is the ticks until the next look; it is 0 in a terminal state.
 	Interval int     `json:"interval"`
 	Value    float64 `json:"value"`
+}
+
+// Footprint estimates the bytes that solving a task takes, and listing its result or its tables.
+func Footprint(task *gym.Task) int {
+	model := tabular.Of(task.Dynamics)
+	if model == nil {
+		return 0
+	}
+	// Three solvers each keep a vector for every tick of a string, and a basis for GMRES.
+	perState, searches := 3*8*(task.Rules.MaxInterval+40)+1000, 0
+	if task.Rules.Sensing == "full" {
+		perState = 2000
+	} else if task.Rules.Sensing != "interval" {
+		perState += task.Rules.MaxInterval * (4*len(model.Actions) + 200)
+		searches = parallel.Cores() * maxMasses * 100
+	}
+	return len(model.States)*perState + searches + 6*model.Footprint()
 }
 
 // Solve finds the best policy for a tabular task.

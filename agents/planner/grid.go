@@ -2,7 +2,6 @@ package planner
 
 import (
 	"math"
-	"runtime"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -124,7 +123,7 @@ func (g *grid) change(table []float32, c cloud, q quadrature) (sum float32) {
 
 // eachNode shares the grid's rows among the cores.
 func eachNode(newWorker func() func(node int)) {
-	workers := make([]func(int), runtime.GOMAXPROCS(0))
+	workers := make([]func(int), parallel.Cores())
 	for i := range workers {
 		workers[i] = newWorker()
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -56,7 +55,7 @@ func Pendulum(ctx context.Context, catalog gym.Catalog, seeds int, changes gym.O
 		r.Scenarios = append(r.Scenarios, Scenario{Name: s.name, Seeds: make([]Measures, seeds)})
 	}
 	failures := make([]error, seeds*len(scenarios))
-	parallel.NewTeam(runtime.GOMAXPROCS(0), func(_, job int) {
+	parallel.NewTeam(parallel.Cores(), func(_, job int) {
 		progress(job+1, len(failures))
 		which, seed := job/seeds, job%seeds
 		episodes, err := trainAndRecord(ctx, catalog, which, uint64(seed), gym.Merge(gym.Options{"preset": "paper"}, changes))

@@ -3,6 +3,7 @@ package verbs
 
 import (
 	"context"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,7 +23,7 @@ func All() map[string]server.Job {
 }
 
 func job[Arguments any](run func(context.Context, *gym.Task, Arguments) (any, error)) server.Job {
-	return func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
+	return server.Job{Footprint: dp.Footprint, Run: func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
 		var arguments Arguments
 		if len(text) > 0 {
 			if err := wire.Decode(text, &arguments); err != nil {
@@ -30,13 +31,16 @@ func job[Arguments any](run func(context.Context, *gym.Task, Arguments) (any, er
 			}
 		}
 		return run(ctx, task, arguments)
-	}
+	}}
 }
 
 func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, error) {
 	how := dp.Defaults()
 	if err := settings.Decode("setting", changes, &how); err != nil {
 		return nil, gym.AsError(err, gym.BadOption)
+	}
+	if deadline, ok := ctx.Deadline(); ok && how.Budget > max(time.Until(deadline).Seconds(), dp.Defaults().Budget) {
+		return nil, gym.Errorf(wire.SolveTimeout, "a budget of %g s is more than the %.0f s that this server allows", how.Budget, time.Until(deadline).Seconds()).In("budget")
 	}
 	solution, err := dp.Solve(ctx, task, how)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -11,37 +13,90 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents/verbs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
+	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 type serveFlags struct {
 	server.Config
-	address string
+	address, certificate, key string
+	jsonLogs                  bool
 }
 
 func serveCommand(catalog gym.Catalog) *cobra.Command {
-	f := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All()}}
+	f, usual := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All()}}, server.DefaultLimits()
 	command := &cobra.Command{
 		Use: "serve", Short: "Serve the tasks over a websocket", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", "127.0.0.1:8765", "where to listen; port 0 picks one")
-	flags.StringVar(&f.Token, "token", "", "what clients must show (default $PEEKGYM_TOKEN, which process lists do not show)")
-	flags.BoolVar(&f.Private, "private", false, "serve only this user, and stop when standard input closes")
+	flags.StringVar(&f.Token, "token", "", "what clients must show (default $PEEKGYM_TOKEN; one is made for any address but loopback)")
+	flags.StringVar(&f.certificate, "tls-cert", "", "a certificate `file`, to serve wss")
+	flags.StringVar(&f.key, "tls-key", "", "its key `file`")
+	flags.BoolVar(&f.Private, "private", false, "serve only this user, with no limit on memory, and stop when standard input closes")
+	flags.BoolVar(&f.jsonLogs, "log-json", false, "write logs as JSON")
+	flags.IntVar(&f.MaxMessage, "max-message", usual.MaxMessage>>20, "the largest request, in `MiB`")
+	flags.IntVar(&f.MaxConnectionMemory, "max-connection-memory", usual.MaxConnectionMemory>>20, "what one connection may hold, in `MiB`")
+	flags.IntVar(&f.MaxMemory, "max-memory", usual.MaxMemory>>20, "what all may hold, in `MiB`")
+	flags.IntVar(&f.MaxConnections, "max-connections", usual.MaxConnections, "the most connections at once")
+	flags.DurationVar(&f.MaxSolve, "max-solve", usual.MaxSolve, "the longest solve")
+	flags.DurationVar(&f.MaxStall, "max-stall", usual.MaxStall, "how long a client may leave a message half sent or half read")
+	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	command.MarkFlagsMutuallyExclusive("private", "addr")
 	return command
 }
 
+func (f *serveFlags) configure(logs io.Writer) error {
+	sizes := []int{f.MaxMessage, f.MaxConnectionMemory, f.MaxMemory, f.MaxConnections}
+	if slices.Min(sizes) < 1 || slices.Max(sizes) > 1<<30 || min(f.MaxSolve, f.MaxStall) <= 0 {
+		return errors.New("every limit must be above 0, and at most 2^30")
+	}
+	f.MaxMessage, f.MaxConnectionMemory, f.MaxMemory = f.MaxMessage<<20, f.MaxConnectionMemory<<20, f.MaxMemory<<20
+	f.Token = cmp.Or(hideFromProcessList(f.Token), os.Getenv("PEEKGYM_TOKEN"))
+	options := &slog.HandlerOptions{}
+	if f.Private {
+		// Its one user has nobody to hurt, and may pause for as long as a debugger takes.
+		const unbounded, ages = 1 << 50, 1000 * time.Hour
+		f.Limits = server.Limits{MaxMessage: 1 << 30, MaxConnectionMemory: unbounded, MaxMemory: unbounded, MaxConnections: 1 << 20, MaxSolve: ages, MaxStall: ages}
+		f.Token, options.Level = "", slog.LevelError
+	}
+	if f.Log = slog.New(slog.NewTextHandler(logs, options)); f.jsonLogs {
+		f.Log = slog.New(slog.NewJSONHandler(logs, options))
+	}
+	debug.SetMemoryLimit(int64(f.MaxMemory) + 256<<20)
+	// With spare threads, the system wakes a small client's at once. Without, it would wait 10 ms for Go to preempt a solver.
+	runtime.GOMAXPROCS(3*parallel.Cores() + 2)
+	return nil
+}
+
+// hideFromProcessList blanks a secret among the program's arguments, and returns a copy of it.
+func hideFromProcessList(secret string) string {
+	secret = strings.Clone(secret)
+	for i, argument := range os.Args {
+		if secret != "" && (argument == "--token="+secret || argument == secret && i > 0 && os.Args[i-1] == "--token") {
+			copy(unsafe.Slice(unsafe.StringData(argument), len(argument))[len(argument)-len(secret):], strings.Repeat("*", len(secret)))
+		}
+	}
+	return secret
+}
+
 func (f *serveFlags) serve(command *cobra.Command) error {
+	if err := f.configure(command.ErrOrStderr()); err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
-	f.Log = slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
-	f.Token = cmp.Or(f.Token, os.Getenv("PEEKGYM_TOKEN"))
 	network, scheme := "tcp", "ws"
 	if f.Private {
 		// The pipe closes however the parent dies.
@@ -49,7 +104,7 @@ func (f *serveFlags) serve(command *cobra.Command) error {
 			_, _ = io.Copy(io.Discard, command.InOrStdin())
 			stop()
 		}()
-		f.address, f.Token = "127.0.0.1:0", ""
+		f.address = "127.0.0.1:0"
 		if runtime.GOOS != "windows" {
 			folder, err := socketFolder()
 			if err != nil {
@@ -64,6 +119,13 @@ func (f *serveFlags) serve(command *cobra.Command) error {
 		return err
 	}
 	defer listener.Close()
+	if f.certificate != "" {
+		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
+		if err != nil {
+			return fmt.Errorf("cannot use the certificate: %w", err)
+		}
+		listener, scheme = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), "wss"
+	}
 	announcement := fmt.Sprintf("%s://%s\n", scheme, listener.Addr())
 	if f.Token == "" && (f.Private || !server.Local(listener.Addr())) {
 		f.Token = rand.Text()

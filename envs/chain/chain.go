@@ -37,6 +37,14 @@ func (c *Config) Build() (gym.Dynamics, error) {
 	}, c.outcomes), nil
 }
 
+// BuildWithin implements gym.Bulky.
+func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
+	if err := reserve(3 * tabular.Footprint(c.Length, 2*c.Length, 6*c.Length)); err != nil {
+		return nil, err
+	}
+	return c.Build()
+}
+
 func (c *Config) outcomes(state, action int) []tabular.Outcome {
 	last, reward := c.Length-1, 0.0
 	// A restart takes no time: an ordinary tick follows it.

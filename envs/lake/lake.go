@@ -84,6 +84,15 @@ func (c *Config) Build() (gym.Dynamics, error) {
 	return l, nil
 }
 
+// BuildWithin implements gym.Bulky.
+func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
+	cells := min(len(strings.Join(c.Desc, "")), maxCells)
+	if err := reserve(3 * tabular.Footprint(cells, 4*cells, 12*cells)); err != nil {
+		return nil, err
+	}
+	return c.Build()
+}
+
 func (l *Lake) check(rows Map) error {
 	switch {
 	case len(l.config.Rewards) != 3:

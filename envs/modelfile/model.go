@@ -21,13 +21,14 @@ const (
 
 // reader builds a model. rows has the outcomes by state and action; a nil row stays where it is.
 type reader struct {
+	reserve         gym.Reserve
 	states, actions names
 	terminal        []bool
 	rows            [][]tabular.Outcome
 	rewards         []float64
 }
 
-func readModel(root *yaml.Node) (*tabular.Model, error) {
+func readModel(root *yaml.Node, reserve gym.Reserve) (*tabular.Model, error) {
 	top := map[string]*yaml.Node{"P": root}
 	var err error
 	if !isTable(root) {
@@ -35,7 +36,7 @@ func readModel(root *yaml.Node) (*tabular.Model, error) {
 			return nil, err
 		}
 	}
-	r := new(reader)
+	r := &reader{reserve: reserve}
 	switch {
 	case top["P"] != nil && (top["states"] != nil || top["actions"] != nil || top["terminal"] != nil):
 		err = at(top["P"], "a table P takes the place of states, actions and terminal")
@@ -63,6 +64,9 @@ func (r *reader) size(node *yaml.Node, states, actions int) error {
 	}
 	if states < 1 || actions < 1 {
 		return at(node, "a model needs at least one state and one action")
+	}
+	if err := r.reserve(3 * tabular.Footprint(states, 4*states*actions, states*actions)); err != nil {
+		return err
 	}
 	r.terminal, r.rows, r.rewards = make([]bool, states), make([][]tabular.Outcome, states*actions), make([]float64, states*actions)
 	return nil

@@ -24,7 +24,7 @@ actions:
 `
 
 func TestNamesAndRowsAsPeopleTypeThem(t *testing.T) {
-	model, err := Parse([]byte(awkward))
+	model, err := Parse([]byte(awkward), unbounded)
 	require.NoError(t, err)
 	require.Equal(t, tabular.Header{
 		States: []string{"null", "no", "1"}, Actions: []string{"yes", "null"}, Starts: []float64{0, 1, 0}, Idle: 1, Discount: 1, MaxTicks: 200,
@@ -38,7 +38,7 @@ func TestNamesAndRowsAsPeopleTypeThem(t *testing.T) {
 	require.True(t, model.Terminal(2))
 
 	for _, saved := range []string{"\ufeff" + awkward, strings.ReplaceAll(awkward, "\n", "\r\n"), "---\n" + awkward + "---\n"} {
-		same, err := Parse([]byte(saved))
+		same, err := Parse([]byte(saved), unbounded)
 		require.NoError(t, err)
 		require.Equal(t, model, same)
 	}
@@ -65,7 +65,7 @@ func TestErrorsNameTheLineActionAndState(t *testing.T) {
 		{awkward, "# nothing\n", "it is empty"},
 		{awkward, "{0: {0: [[1, 3, 0, false]]}}", `line 1: action 0: state 0: unknown state "3"`},
 	} {
-		_, err := Parse([]byte(strings.Replace(awkward, c[0], c[1], 1)))
+		_, err := Parse([]byte(strings.Replace(awkward, c[0], c[1], 1)), unbounded)
 		require.ErrorContains(t, err, c[2], c[1])
 	}
 }

@@ -32,9 +32,8 @@ func within(err error, format string, args ...any) error {
 
 func isNull(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
 
-// expand puts what each alias stands for in its place, within the limits.
-func expand(root *yaml.Node) error {
-	count := 0
+// expand puts what each alias stands for in its place, within the limits. It returns the number of values.
+func expand(root *yaml.Node) (count int, err error) {
 	var walk func(node *yaml.Node, depth int) error
 	walk = func(node *yaml.Node, depth int) error {
 		if count += len(node.Content); count > maxNodes || depth > maxDepth {
@@ -51,7 +50,8 @@ func expand(root *yaml.Node) error {
 		}
 		return nil
 	}
-	return walk(root, 0)
+	err = walk(root, 0)
+	return count, err
 }
 
 // entry is a key and its value. A key is taken as written, so null, no and 1 are names like any other.

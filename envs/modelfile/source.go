@@ -52,11 +52,16 @@ const Example = "{states: [up, down], discount: 0.9, actions: {wait: {transition
 	"mend: {transitions: {down: up}, rewards: -1}}}"
 
 // Build implements gym.Config.
-func (c *Config) Build() (gym.Dynamics, error) {
+func (c *Config) Build() (gym.Dynamics, error) { return c.BuildWithin(unbounded) }
+
+func unbounded(int) error { return nil }
+
+// BuildWithin implements gym.Bulky.
+func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 	if c.Model == nil {
 		return nil, gym.Errorf(gym.BadOption, "this task needs the option model: a YAML or JSON file, or a dict").In("model")
 	}
-	model, err := Parse(c.Model.Content)
+	model, err := Parse(c.Model.Content, reserve)
 	if err != nil {
 		refusal := gym.AsError(err, gym.BadOption).In("model")
 		refusal.Message = cmp.Or(c.Model.Name, "model") + ": " + refusal.Message
@@ -66,9 +71,17 @@ func (c *Config) Build() (gym.Dynamics, error) {
 }
 
 // Parse reads a model.
-func Parse(content []byte) (*tabular.Model, error) {
+func Parse(content []byte, reserve gym.Reserve) (*tabular.Model, error) {
 	if len(content) > MaxBytes {
 		return nil, gym.Errorf(tabular.ModelTooLarge, "a model may have %d bytes, not %d", MaxBytes, len(content))
+	}
+	// The YAML reader makes a node of some 200 bytes for each value, and no value comes without one of these marks.
+	marks := 0
+	for _, mark := range []byte(",:[{-?\n") {
+		marks += bytes.Count(content, []byte{mark})
+	}
+	if err := reserve(4*len(content) + 300*marks); err != nil {
+		return nil, err
 	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
@@ -88,8 +101,12 @@ func Parse(content []byte) (*tabular.Model, error) {
 	if root == nil {
 		return nil, errors.New("it is empty")
 	}
-	if err := expand(root); err != nil {
+	values, err := expand(root)
+	if err == nil {
+		err = reserve(tabular.Footprint(0, 0, 2*values))
+	}
+	if err != nil {
 		return nil, err
 	}
-	return readModel(root)
+	return readModel(root, reserve)
 }

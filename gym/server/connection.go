@@ -1,10 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -17,10 +20,13 @@ import (
 // connection answers one client's requests, one at a time and in order.
 type connection struct {
 	*Server
-	socket *websocket.Conn
-	poller *poll.Poller
-	envs   map[uint32]*hosted
-	lastID uint32
+	account
+	// stopping ends when the server does.
+	stopping context.Context
+	socket   *websocket.Conn
+	poller   *poll.Poller
+	envs     map[uint32]*hosted
+	lastID   uint32
 	// tap is set while it watches an environment.
 	tap *tap
 
@@ -43,38 +49,60 @@ func newConnection(s *Server, socket *websocket.Conn) *connection {
 	// Past the message limit a client gets an error, and the rest is thrown away. Far past it, the socket closes.
 	socket.SetReadLimit(8 * int64(s.MaxMessage))
 	c := &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
+	c.account = account{limits: &s.Limits, total: &s.reserved}
 	c.checkMail = c.hasMail
 	return c
 }
 
-func (c *connection) serve(ctx context.Context) {
-	defer c.socket.Close()
-	defer func() {
-		for id := range c.envs {
-			c.drop(id)
-		}
-		c.stopWatching()
-	}()
-	defer context.AfterFunc(ctx, func() {
-		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "the server is shutting down")
-		_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
-		_ = c.socket.Close()
-	})()
-	for {
+// serve returns why the connection ended.
+func (c *connection) serve(ctx context.Context) error {
+	c.stopping = ctx
+	defer c.leave()
+	defer context.AfterFunc(ctx, c.sayGoodbye)()
+	for renewal := time.Now(); ; {
 		in := c.next()
 		if in.err != nil {
-			return
+			return in.err
 		}
 		form := in.form
 		reply, err := c.handle(form, in.message)
+		if ctx.Err() != nil {
+			c.sayGoodbye()
+			return ctx.Err()
+		}
 		if err != nil {
+			refusal := gym.AsError(err, wire.BadRequest)
+			c.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
 			form = websocket.TextMessage
-			reply, _ = c.withID(wire.Failure{Error: gym.AsError(err, wire.BadRequest)})
+			reply, _ = c.withID(wire.Failure{Error: refusal})
 		}
-		if c.socket.WriteMessage(form, reply) != nil {
-			return
+		// Moving a deadline costs as much as a small step, so it is moved in strides.
+		if now := time.Now(); !now.Before(renewal) {
+			renewal = now.Add(c.MaxStall / 16)
+			_ = c.socket.SetWriteDeadline(renewal.Add(c.MaxStall))
 		}
+		if err := c.socket.WriteMessage(form, reply); err != nil {
+			return err
+		}
+		c.id = nil
+		c.repay()
 	}
+}
+
+func (c *connection) sayGoodbye() {
+	goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "the server is shutting down")
+	_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+	_ = c.socket.Close()
+}
+
+// leave gives back all that the connection holds.
+func (c *connection) leave() {
+	_ = c.socket.Close()
+	for id := range c.envs {
+		c.drop(id)
+	}
+	c.stopWatching()
+	c.release(c.held)
 }
 
 func (c *connection) handle(form int, message io.Reader) ([]byte, error) {
@@ -99,12 +127,31 @@ func (c *connection) guarded(work func() ([]byte, error)) (reply []byte, err err
 	return work()
 }
 
+// readText reads JSON. It borrows for each piece as it comes, and then for what parsing will take.
 func (c *connection) readText(message io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(message, int64(c.MaxMessage)+1))
+	const small = 2 << 10
+	text, err := io.ReadAll(io.LimitReader(message, small))
+	if len(text) < small {
+		return text, err
+	}
+	_ = c.socket.SetReadDeadline(time.Now().Add(c.MaxStall))
+	defer c.socket.SetReadDeadline(time.Time{}) //nolint:errcheck // A closed socket is the next read's to report.
+	for full := true; full && len(text) <= c.MaxMessage; {
+		piece := min(len(text), c.MaxMessage+1-len(text))
+		if err := c.borrow(2 * piece); err != nil {
+			return nil, err
+		}
+		text = slices.Grow(text, piece)
+		n, err := io.ReadFull(message, text[len(text):][:piece])
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, err
+		}
+		text, full = text[:len(text)+n], err == nil
+	}
 	if len(text) > c.MaxMessage {
 		return nil, gym.Errorf(wire.MessageTooLarge, "a message may have at most %d bytes", c.MaxMessage)
 	}
-	return text, err
+	return text, c.borrow(6*len(text) + 64*bytes.Count(text, []byte{','}))
 }
 
 func (c *connection) handleText(message io.Reader) ([]byte, error) {

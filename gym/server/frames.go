@@ -15,7 +15,21 @@ type studio struct {
 	scenes  [][]render.Scene
 	painter *render.Painter
 	reply   []byte
+	// footprint is that of the largest painter so far.
+	footprint int
 }
+
+func studioFootprint(task *gym.Task, lanes int) int {
+	const timeline = 4 << 10
+	scenes := 1
+	if task.Sight.MultiTick {
+		scenes = task.Rules.MaxInterval
+	}
+	return lanes * (timeline + scenes*(400+16*len(task.World.State)))
+}
+
+// painterFootprint covers a frame, its backdrop, its reply and the letters drawn in it.
+func painterFootprint(size int) int { return 13*size*size + 1<<20 }
 
 func (s *studio) add(lane int, m gym.Moment) {
 	var scene render.Scene
@@ -29,7 +43,7 @@ func (s *studio) add(lane int, m gym.Moment) {
 }
 
 // paint returns a frame, and the number of ticks in the lane's latest decision.
-func (h *hosted) paint(view wire.View) (*image.RGBA, int, error) {
+func (c *connection) paint(h *hosted, view wire.View) (*image.RGBA, int, error) {
 	s, size := h.studio, cmp.Or(view.Size, render.UsualSize)
 	switch err := render.CheckSize(size); {
 	case err != nil:
@@ -46,6 +60,12 @@ func (h *hosted) paint(view wire.View) (*image.RGBA, int, error) {
 		return nil, 0, gym.Errorf(wire.BadRequest, "the latest decision has %d ticks, so back cannot be %d", len(scenes), view.Back).In("back")
 	}
 	if s.painter == nil || s.painter.Size() != size {
+		if more := painterFootprint(size) - s.footprint; more > 0 {
+			if err := c.borrow(more); err != nil {
+				return nil, 0, err
+			}
+			s.footprint, h.footprint = s.footprint+more, h.footprint+c.keep(more)
+		}
 		s.painter, s.reply = render.NewPainter(h.engine.Task(), size), make([]byte, wire.HeaderSize+3*size*size+1)
 	}
 	return s.painter.Paint(&scenes[len(scenes)-1-view.Back]), len(scenes), nil
@@ -56,7 +76,7 @@ func (c *connection) render(request wire.Render) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	frame, ticks, err := env.paint(request.View)
+	frame, ticks, err := c.paint(env, request.View)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +88,7 @@ func (c *connection) binaryRender(env *hosted, header wire.Header, message io.Re
 	if err := c.readArguments(message, &view); err != nil {
 		return nil, err
 	}
-	frame, ticks, err := env.paint(view)
+	frame, ticks, err := c.paint(env, view)
 	if err != nil {
 		return nil, err
 	}

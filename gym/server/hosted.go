@@ -17,6 +17,9 @@ type hosted struct {
 	frame   *wire.Frame
 	actions *wire.Actions
 
+	// footprint is what it holds of its connection's memory.
+	footprint int
+
 	// studio is set if the environment can be rendered.
 	studio *studio
 	camera func(lane int, m gym.Moment)

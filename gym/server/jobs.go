@@ -8,9 +8,13 @@ import (
 	"github.com/peekgym/peekgym/gym/wire"
 )
 
-// Job answers a verb about a task, such as solve. It may take long: ctx ends if the client leaves.
-// Its arguments are JSON, or empty, and its reply must marshal to an object.
-type Job func(ctx context.Context, task *gym.Task, arguments []byte) (any, error)
+// Job answers a verb about a task, such as solve.
+type Job struct {
+	// Run may take long: ctx ends if the client leaves. Its arguments are JSON, or empty, and its reply must marshal to an object.
+	Run func(ctx context.Context, task *gym.Task, arguments []byte) (any, error)
+	// Footprint, if set, estimates the bytes that Run takes.
+	Footprint func(*gym.Task) int
+}
 
 // incoming is what the socket's reader gave.
 type incoming struct {
@@ -39,7 +43,8 @@ func (c *connection) run(job Job, text []byte) (any, error) {
 	if err := wire.Decode(text, &request); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithTimeoutCause(c.stopping, c.MaxSolve,
+		gym.Errorf(wire.SolveTimeout, "this server allows a solve %v, waiting included", c.MaxSolve))
 	defer cancel()
 	// Only a read can tell that the client has left.
 	early := make(chan incoming, 1)
@@ -50,9 +55,18 @@ func (c *connection) run(job Job, text []byte) (any, error) {
 			cancel()
 		}
 	}()
-	task, err := c.Catalog.Task(request.Task, request.Options)
+	select {
+	case c.jobs <- struct{}{}:
+		defer func() { <-c.jobs }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	task, err := c.build(request.TaskRef)
+	if err == nil && job.Footprint != nil {
+		err = c.borrow(job.Footprint(task))
+	}
 	if err != nil {
 		return nil, err
 	}
-	return job(ctx, task, request.Arguments)
+	return job.Run(ctx, task, request.Arguments)
 }

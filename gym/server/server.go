@@ -7,10 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -28,46 +31,61 @@ type Config struct {
 	Token string
 	// Private means that all clients are this user's own processes, and may share memory.
 	Private bool
-	// MaxMessage is the largest request in bytes; 0 means 64 MiB.
-	MaxMessage int
-	Log        *slog.Logger
+	Limits
+	Log *slog.Logger
 }
 
 // Server is a peekgym server.
 type Server struct {
 	Config
-	upgrader    websocket.Upgrader
-	directory   directory
-	connections sync.WaitGroup
+	upgrader       websocket.Upgrader
+	directory      directory
+	metrics        metrics
+	jobs           chan struct{}
+	open, reserved atomic.Int64
+	connections    sync.WaitGroup
+	// tidy returns freed memory to the system, soon after the last client has left.
+	tidy *time.Timer
 }
 
 // New makes a server.
 func New(config Config) *Server {
-	config.MaxMessage = cmp.Or(config.MaxMessage, 64<<20)
-	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	return &Server{Config: config, directory: directory{envs: map[uint64]*hosted{}}, upgrader: websocket.Upgrader{
-		Subprotocols: []string{wire.Protocol}, ReadBufferSize: 8 << 10, WriteBufferSize: 4 << 10,
-		// admit has checked the origin already, and more strictly.
-		CheckOrigin: func(*http.Request) bool { return true },
-	}}
+	config.Limits, config.Log = config.or(DefaultLimits()), cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	s := &Server{
+		Config: config, directory: directory{envs: map[uint64]*hosted{}}, jobs: make(chan struct{}, maxJobs),
+		tidy: time.AfterFunc(time.Hour, debug.FreeOSMemory),
+		upgrader: websocket.Upgrader{
+			Subprotocols: []string{wire.Protocol}, ReadBufferSize: 8 << 10, WriteBufferSize: 4 << 10, HandshakeTimeout: handshakeTime,
+			// admit has checked the origin already, and more strictly.
+			CheckOrigin: func(*http.Request) bool { return true },
+		},
+	}
+	s.metrics = newMetrics(s)
+	return s
 }
 
+const handshakeTime = 10 * time.Second
+
 // Serve accepts clients until ctx ends. It then tells them why, and waits for their connections to close.
+// A dead peer is found by the listener's TCP keepalive, which Go sets by default; a silent one is never dropped.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.Token == "" && !Local(listener.Addr()) {
 		return errors.New("an address that other machines can reach needs a token")
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	defer s.tidy.Stop()
 	web := &http.Server{
-		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.accept(ctx, w, r) }),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 10 * time.Second, MaxHeaderBytes: 16 << 10,
+		Handler:     http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(ctx, w, r) }),
+		ReadTimeout: handshakeTime, WriteTimeout: handshakeTime, IdleTimeout: handshakeTime, MaxHeaderBytes: 16 << 10,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
 	}
 	s.connections.Go(func() {
 		<-ctx.Done()
+		s.Log.Info("stopping", "connections", s.open.Load())
 		_ = web.Close()
 	})
+	s.Log.Info("serving", "address", listener.Addr().String(), "version", gym.Version, "protocol", wire.Protocol)
 	err := web.Serve(listener)
 	stop()
 	s.connections.Wait()
@@ -77,17 +95,53 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return err
 }
 
+func (s *Server) route(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/healthz" {
+		_, _ = io.WriteString(w, "ok\n")
+		return
+	}
+	switch status, refusal := s.admit(r); {
+	case refusal != nil:
+		s.refuse(w, r, status, refusal)
+	case r.URL.Path == "/metrics":
+		s.metrics.ServeHTTP(w, r)
+	default:
+		s.accept(ctx, w, r)
+	}
+}
+
+// refuse logs no header and no URL, since either may hold a token.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, status int, refusal *gym.Error) {
+	s.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
+	s.Log.Warn("refused", "client", r.RemoteAddr, "code", refusal.Code)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(wire.Failure{Error: refusal})
+}
+
 func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	if status, refusal := s.admit(r); refusal != nil {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(wire.Failure{Error: refusal})
+	if s.open.Add(1) > int64(s.MaxConnections) {
+		s.leave()
+		s.refuse(w, r, http.StatusServiceUnavailable, gym.Errorf(wire.TooManyConnections, "the server already has its limit of %d connections", s.MaxConnections))
 		return
 	}
 	socket, err := s.upgrader.Upgrade(w, r, nil)
 	if err != nil {
+		s.leave()
 		return // Upgrade has answered.
 	}
 	// Returning frees the buffers of the HTTP request.
-	s.connections.Go(func() { newConnection(s, socket).serve(ctx) })
+	s.connections.Go(func() {
+		defer s.leave()
+		client := socket.RemoteAddr().String()
+		s.Log.Info("connected", "client", client)
+		cause := newConnection(s, socket).serve(ctx)
+		s.Log.Info("disconnected", "client", client, "cause", cause)
+	})
+}
+
+func (s *Server) leave() {
+	if s.open.Add(-1) == 0 {
+		s.tidy.Reset(time.Second)
+	}
 }

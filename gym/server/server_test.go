@@ -55,7 +55,7 @@ func binary(verb wire.Verb, env uint32, body string) []byte {
 }
 
 func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), MaxMessage: 4000})
+	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxMessage: 4000}})
 	troubled, calm := dial(t, url), dial(t, url)
 	for _, s := range []stock{troubled, calm} {
 		s.ask(`{"verb":"make","task":"PendulumGust-v0","lanes":2}`)

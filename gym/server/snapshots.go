@@ -8,7 +8,10 @@ import (
 )
 
 func (c *connection) snapshot(request wire.Target) (any, error) {
-	env, err := c.find(request.Env)
+	env, err := c.findForText(request.Env)
+	if err == nil {
+		err = c.borrow(env.task.Footprint(env.engine.Spec().Batch))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +25,7 @@ func (c *connection) snapshot(request wire.Target) (any, error) {
 }
 
 func (c *connection) restore(request wire.Restore) (any, error) {
-	env, err := c.find(request.Env)
+	env, err := c.findForText(request.Env)
 	if err != nil {
 		return nil, err
 	}

@@ -54,43 +54,22 @@ func (c *connection) find(id uint32) (*hosted, error) {
 	return env, nil
 }
 
+// findForText also borrows for a reply that spells the environment out.
+func (c *connection) findForText(id uint32) (*hosted, error) {
+	env, err := c.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return env, c.borrow(16 * len(env.frame.Memory))
+}
+
 func (c *connection) list(wire.Envelope) (any, error) {
 	tasks, err := c.Catalog.List()
 	return wire.Tasks{Tasks: tasks}, err
 }
 
-func (c *connection) make(request wire.Make) (any, error) {
-	batch := gym.Batch{Autoreset: request.Autoreset, Threads: request.Threads}
-	if request.Lanes != nil {
-		if batch.Lanes = *request.Lanes; batch.Lanes == 0 {
-			return nil, gym.Errorf(gym.BadOption, "a batch needs at least one lane, not 0").In("lanes")
-		}
-	}
-	if err := batch.Check(); err != nil {
-		return nil, err
-	}
-	task, err := c.Catalog.Task(request.Task, request.Options)
-	if err != nil {
-		return nil, err
-	}
-	spec := task.Spec(batch)
-	if size := wire.ActionsSize(spec); size > c.MaxMessage {
-		return nil, gym.Errorf(wire.MessageTooLarge, "a step of this batch would take %d bytes, and a message may have %d; use fewer lanes",
-			size, c.MaxMessage).In("lanes")
-	}
-	engine, err := task.New(batch)
-	if err != nil {
-		return nil, err
-	}
-	env := host(engine, request.Share && c.Private, request.Render)
-	c.directory.add(env)
-	c.lastID++
-	env.id, c.envs[c.lastID] = c.lastID, env
-	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox, Live: env.live}, nil
-}
-
 func (c *connection) reset(request wire.Reset) (any, error) {
-	env, err := c.find(request.Env)
+	env, err := c.findForText(request.Env)
 	if err == nil {
 		err = env.reset(request.ResetArguments)
 	}
@@ -101,7 +80,7 @@ func (c *connection) reset(request wire.Reset) (any, error) {
 }
 
 func (c *connection) step(request wire.Step) (any, error) {
-	env, err := c.find(request.Env)
+	env, err := c.findForText(request.Env)
 	if err == nil {
 		err = wire.DecodeActions(env.actions.Values(), request.Actions, env.engine.Spec())
 	}
@@ -131,5 +110,6 @@ func (c *connection) drop(id uint32) {
 	}
 	delete(c.envs, id)
 	c.directory.remove(env)
+	c.release(env.footprint)
 	env.close()
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -81,37 +80,6 @@ func (h *hosted) film(lane int, m gym.Moment) {
 	}
 }
 
-// directory lists a server's live environments. Its lock also orders changes to their audiences.
-type directory struct {
-	turn   sync.Mutex
-	envs   map[uint64]*hosted
-	lastID uint64
-}
-
-func (d *directory) add(env *hosted) {
-	d.turn.Lock()
-	defer d.turn.Unlock()
-	d.lastID++
-	env.live, d.envs[d.lastID] = d.lastID, env
-}
-
-func (d *directory) remove(env *hosted) {
-	d.turn.Lock()
-	defer d.turn.Unlock()
-	delete(d.envs, env.live)
-}
-
-func (c *connection) live(wire.Envelope) (any, error) {
-	c.directory.turn.Lock()
-	defer c.directory.turn.Unlock()
-	all := []wire.Live{}
-	for id, env := range c.directory.envs {
-		all = append(all, wire.Live{Live: id, Task: env.task.ID, Sensing: env.task.Rules.Sensing, Lanes: env.lanes, Steps: env.steps.Load()})
-	}
-	slices.SortFunc(all, func(a, b wire.Live) int { return cmp.Compare(a.Live, b.Live) })
-	return wire.Lives{Envs: all}, nil
-}
-
 // watch returns what has been filmed since the last call. A connection watches one environment at a time.
 func (c *connection) watch(request wire.Watch) (any, error) {
 	c.directory.turn.Lock()
@@ -125,6 +93,13 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 	env, ok := c.directory.envs[request.Live]
 	if !ok {
 		return nil, gym.Errorf(wire.UnknownEnv, "the server has no live environment %d", request.Live).In("live")
+	}
+	if c.tap == nil {
+		// Its moments, and their JSON, for as long as the connection lasts.
+		if err := c.borrow(tapSize << 10); err != nil {
+			return nil, err
+		}
+		c.keep(tapSize << 10)
 	}
 	if c.tap == nil || c.tap.env != env {
 		c.leaveAudience()

@@ -13,14 +13,19 @@ const Protocol = "peekgym.v1"
 
 // The codes of the protocol's own errors.
 const (
-	BadRequest      gym.Code = "bad_request"
-	UnknownVerb     gym.Code = "unknown_verb"
-	UnknownEnv      gym.Code = "unknown_env"
-	MessageTooLarge gym.Code = "message_too_large"
-	TaskFailed      gym.Code = "task_failed"
-	Unauthorized    gym.Code = "unauthorized"
-	Forbidden       gym.Code = "forbidden"
-	WrongProtocol   gym.Code = "wrong_protocol"
+	BadRequest         gym.Code = "bad_request"
+	UnknownVerb        gym.Code = "unknown_verb"
+	UnknownEnv         gym.Code = "unknown_env"
+	MessageTooLarge    gym.Code = "message_too_large"
+	TaskFailed         gym.Code = "task_failed"
+	ConnectionMemory   gym.Code = "connection_memory"
+	ServerMemory       gym.Code = "server_memory"
+	TooManyConnections gym.Code = "too_many_connections"
+	StepTooLong        gym.Code = "step_too_long"
+	SolveTimeout       gym.Code = "solve_timeout"
+	Unauthorized       gym.Code = "unauthorized"
+	Forbidden          gym.Code = "forbidden"
+	WrongProtocol      gym.Code = "wrong_protocol"
 )
 
 // Envelope is what every request holds. The reply repeats its ID.
@@ -52,6 +57,15 @@ func (o *Options) UnmarshalJSON(text []byte) error {
 		(*o)[name] = value
 	}
 	return err
+}
+
+// Size is the length of the options' text, if they were read from JSON.
+func (o Options) Size() (size int) {
+	for _, value := range o {
+		text, _ := value.(json.RawMessage)
+		size += len(text)
+	}
+	return size
 }
 
 // Make asks for an environment.

@@ -2,9 +2,15 @@
 package parallel
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
+
+var cores = runtime.GOMAXPROCS(0)
+
+// Cores is how many threads can run at once. A server raises GOMAXPROCS above it.
+func Cores() int { return min(cores, runtime.GOMAXPROCS(0)) }
 
 // Team runs one function over jobs, again and again, without allocating.
 // The caller's goroutine is worker 0, so a late helper delays nobody.

@@ -6,10 +6,12 @@ package poll
 import (
 	"crypto/tls"
 	"net"
-	"runtime"
+	"os"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 const (
@@ -32,7 +34,10 @@ type Poller struct {
 
 // New makes a Poller. One for a socket that cannot be polled does nothing.
 func New(conn net.Conn) *Poller {
-	p := &Poller{limit: int32(runtime.GOMAXPROCS(0) - 1)}
+	p := &Poller{limit: int32(parallel.Cores() - 1)}
+	if os.Getenv("PEEKGYM_POLL") == "0" {
+		p.limit = 0
+	}
 	if secure, ok := conn.(*tls.Conn); ok {
 		conn = secure.NetConn()
 	}

@@ -1,6 +1,8 @@
 """Times training beside Stable-Baselines3 and sb3-contrib, in one run. Start-up and evaluation are left out."""
 
+import functools
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -10,12 +12,13 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 import torch
+from peers import torques
 from sb3_contrib import TRPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
-from timing import table
+from timing import race, table
 
-from peekgym import _server
+from peekgym import _server, sb3
 
 GOAL, EPISODES, SEEDS = -175, 50, range(5)
 
@@ -76,6 +79,23 @@ def their_ppo(seed: int) -> float:
     return seconds
 
 
+def vec_env() -> None:
+    contestants = {"peekgym": sb3.make_vec_env("Pendulum-v1", 64), "SB3": make_vec_env("Pendulum-v1", 64)}
+    for envs in contestants.values():
+        envs.reset()
+    times = race({name: functools.partial(envs.step, torques(64)) for name, envs in contestants.items()})
+    rows = {"µs a step of 64, beside DummyVecEnv": times | {"ratio": times["SB3"] / times["peekgym"]}}
+    rates: dict[str, list[float]] = {"1": [], "0": []}
+    for poll in [*rates] * 3:
+        os.environ["PEEKGYM_POLL"] = poll
+        envs = sb3.make_vec_env("Pendulum-v1", 4)
+        rates[poll].append(4096 / learn(PPO("MlpPolicy", envs, n_steps=1024, n_epochs=4), 4096))
+        envs.close()
+    table("VecEnv", ["peekgym", "SB3", "ratio"], rows)
+    medians = {"default": statistics.median(rates["1"]), "blocking reads": statistics.median(rates["0"])}
+    table("SB3's PPO on our VecEnv", list(medians), {"steps a second": medians})
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         file = f"{folder}/policy"
@@ -97,3 +117,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    vec_env()

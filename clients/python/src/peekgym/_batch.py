@@ -2,7 +2,10 @@
 
 import base64
 import math
+import os
+import sys
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -49,6 +52,7 @@ class Batch:
         self._closed = False
         self._id = 0
         self._make(Connection(address))
+        _batches.add(self)
 
     def _make(self, connection: Connection) -> None:
         try:
@@ -168,3 +172,19 @@ class Batch:
         with self.lock:
             self._closed = True
             self.connection.close()
+
+
+_batches: "weakref.WeakSet[Batch]" = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for batch in _batches:
+        batch.lock = threading.RLock()  # A thread that the child does not have may hold the old one.
+        # Closing the child's copy of a socket leaves the parent's open.
+        batch.connection.close(
+            "this environment was made before a fork, and its connection belongs to the parent process"
+        )
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

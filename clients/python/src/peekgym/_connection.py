@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-import sys
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -92,7 +91,6 @@ class Connection:
             self.websocket = WebSocket(stream, url, token)
         except (OSError, ValueError) as error:
             raise self.lose(error, "cannot connect to") from None
-        _connections.add(self)
 
     def extend_timeout(self, seconds: float) -> None:
         self.timeout += seconds
@@ -104,6 +102,8 @@ class Connection:
 
     def lose(self, cause: Exception, verb: str = "lost the server at") -> Error:
         """Closes the connection, and returns an exception that names the cause."""
+        if isinstance(cause, BrokenPipeError | ConnectionResetError) and hasattr(self, "websocket"):
+            cause = ConnectionError(self.websocket.last_words() or cause)
         if isinstance(cause, TimeoutError):
             error: Error = Timeout(f"the server at {self.url} did not answer within the timeout of {self.timeout:g} s")
         else:
@@ -139,15 +139,3 @@ class Connection:
 
 
 INTERRUPTED = "an earlier call was interrupted before its reply arrived"
-
-_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
-
-
-def _after_fork() -> None:
-    # Closing the child's copy of a socket leaves the parent's open.
-    for connection in list(_connections):
-        connection.close("this environment was made before a fork, and its connection belongs to the parent process")
-
-
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_after_fork)

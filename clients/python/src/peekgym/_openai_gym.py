@@ -2,20 +2,22 @@
 
 from typing import Any
 
-import gym
+# The package gym is only half imported at this point, so its modules are named in full.
 import gymnasium
+from gym import core, spaces
+from gym.envs import registration
 
 from peekgym import _spaces
 from peekgym.env import Env
 
 
-class GymEnv(gym.Env):  # type: ignore[misc]
+class GymEnv(core.Env):  # type: ignore[misc]
     metadata = Env.metadata
 
     def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
         self.env, self.render_mode = Env(task, render_mode=render_mode, **options), render_mode
-        self.action_space = _spaces.build(self.env._batch.spec["action_space"], gym.spaces)
-        self.observation_space = _spaces.build(self.env._batch.spec["observation_space"], gym.spaces)
+        self.action_space = _spaces.build(self.env._batch.spec["action_space"], spaces)
+        self.observation_space = _spaces.build(self.env._batch.spec["observation_space"], spaces)
 
     spec = Env.spec
     _spec = None
@@ -37,9 +39,9 @@ class GymEnv(gym.Env):  # type: ignore[misc]
 
 def register() -> None:
     for name, spec in gymnasium.registry.items():
-        if spec.namespace == "peekgym" and name not in gym.envs.registration.registry:
+        if spec.namespace == "peekgym" and name not in registration.registry:
             # Its checker uses names that NumPy 2 has removed.
-            gym.envs.registration.register(
+            registration.register(
                 name,
                 f"{__name__}:GymEnv",
                 max_episode_steps=spec.max_episode_steps,

@@ -4,6 +4,7 @@ That layer alone takes longer than a whole step may, so steps are framed here, t
 one masked frame out, and one frame of a known size in. Anything else goes through the library.
 """
 
+import contextlib
 import json
 import os
 import struct
@@ -76,6 +77,13 @@ class WebSocket:
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():
             self.stream.send(data)
+
+    def last_words(self) -> str | None:
+        """After a failed send, returns the reason that the server gave for closing, if it gave one."""
+        with contextlib.suppress(OSError):
+            self.stream.set_timeout(0.1)
+            self.receive()
+        return self._protocol.close_rcvd.reason if self._protocol.close_rcvd else None
 
     def _feed(self, data: memoryview) -> None:
         if not data:

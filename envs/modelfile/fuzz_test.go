@@ -1,0 +1,33 @@
+package modelfile
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func FuzzModels(f *testing.F) {
+	for _, seed := range []string{awkward, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		model, err := Parse(content, func(size int) error {
+			if size > 20<<20 {
+				return errors.New("too large to fuzz")
+			}
+			return nil
+		})
+		if err != nil {
+			return
+		}
+		for row := range len(model.States) * len(model.Actions) {
+			sum := 0.0
+			for _, o := range model.Outcomes(row/len(model.Actions), row%len(model.Actions)) {
+				sum += o.Probability
+				require.Less(t, int(o.Next), len(model.States))
+			}
+			require.InDelta(t, 1, sum, 1e-9)
+		}
+	})
+}

@@ -1,0 +1,61 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/peekgym/peekgym/gym/wire"
+)
+
+// directory lists a server's live environments. Its lock also orders changes to their audiences.
+type directory struct {
+	turn   sync.Mutex
+	envs   map[uint64]*hosted
+	lastID uint64
+	// pastSteps are those of environments that have closed.
+	pastSteps uint64
+}
+
+func (d *directory) add(env *hosted) {
+	d.turn.Lock()
+	defer d.turn.Unlock()
+	d.lastID++
+	env.live, d.envs[d.lastID] = d.lastID, env
+}
+
+func (d *directory) remove(env *hosted) {
+	d.turn.Lock()
+	defer d.turn.Unlock()
+	delete(d.envs, env.live)
+	d.pastSteps += env.steps.Load()
+}
+
+type census struct {
+	envs, lanes int64
+	steps       uint64
+}
+
+func (d *directory) census() census {
+	d.turn.Lock()
+	defer d.turn.Unlock()
+	c := census{envs: int64(len(d.envs)), steps: d.pastSteps}
+	for _, env := range d.envs {
+		c.lanes, c.steps = c.lanes+int64(env.lanes), c.steps+env.steps.Load()
+	}
+	return c
+}
+
+func (c *connection) live(wire.Envelope) (any, error) {
+	c.directory.turn.Lock()
+	defer c.directory.turn.Unlock()
+	if err := c.borrow(400 * len(c.directory.envs)); err != nil {
+		return nil, err
+	}
+	all := []wire.Live{}
+	for id, env := range c.directory.envs {
+		all = append(all, wire.Live{Live: id, Task: env.task.ID, Sensing: env.task.Rules.Sensing, Lanes: env.lanes, Steps: env.steps.Load()})
+	}
+	slices.SortFunc(all, func(a, b wire.Live) int { return cmp.Compare(a.Live, b.Live) })
+	return wire.Lives{Envs: all}, nil
+}

@@ -1,0 +1,90 @@
+package server
+
+import (
+	"cmp"
+	"sync/atomic"
+	"time"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/wire"
+)
+
+// Limits keep one client from hurting another. A zero takes its value from [DefaultLimits].
+type Limits struct {
+	// The bytes of one request, of all that a connection holds, and of all that the server holds.
+	MaxMessage, MaxConnectionMemory, MaxMemory int
+	MaxConnections                             int
+	// MaxSolve bounds a job, and MaxStall a message that a client has stopped sending or reading.
+	MaxSolve, MaxStall time.Duration
+}
+
+// DefaultLimits keep a server within 2 GB.
+func DefaultLimits() Limits {
+	return Limits{
+		MaxMessage: 64 << 20, MaxConnectionMemory: 640 << 20, MaxMemory: 1 << 30,
+		MaxConnections: 4096, MaxSolve: 5 * time.Minute, MaxStall: time.Minute,
+	}
+}
+
+func (l Limits) or(d Limits) Limits {
+	return Limits{
+		cmp.Or(l.MaxMessage, d.MaxMessage), cmp.Or(l.MaxConnectionMemory, d.MaxConnectionMemory), cmp.Or(l.MaxMemory, d.MaxMemory),
+		cmp.Or(l.MaxConnections, d.MaxConnections), cmp.Or(l.MaxSolve, d.MaxSolve), cmp.Or(l.MaxStall, d.MaxStall),
+	}
+}
+
+const (
+	// allowance is what a connection may hold however full the server is, so that small clients are always served.
+	allowance = 64 << 10
+	// maxStepTicks bounds lanes times max_interval, so that no step outlasts its client by much.
+	maxStepTicks = 1 << 26
+	// maxJobs run at once; others wait.
+	maxJobs = 2
+)
+
+// account is a connection's memory. Its figures are estimates, and each is made before the memory is taken.
+type account struct {
+	limits *Limits
+	total  *atomic.Int64
+	// held includes borrowed, which is returned once the reply has been sent.
+	held, borrowed int
+}
+
+func mebibytes(size int) int { return (size + 1<<20 - 1) >> 20 }
+
+// borrow takes memory for the request in progress.
+func (a *account) borrow(size int) error {
+	if a.held+size > a.limits.MaxConnectionMemory {
+		return gym.Errorf(wire.ConnectionMemory, "this would take about %d MiB, and a connection may hold %d MiB, of which it has %d",
+			mebibytes(size), mebibytes(a.limits.MaxConnectionMemory), mebibytes(a.held))
+	}
+	if total := a.change(size); total > int64(a.limits.MaxMemory) && a.held > allowance {
+		a.change(-size)
+		return gym.Errorf(wire.ServerMemory, "this would take about %d MiB, and the server's %d MiB are in use; try again later",
+			mebibytes(size), mebibytes(a.limits.MaxMemory))
+	}
+	a.borrowed += size
+	return nil
+}
+
+// keep holds on to some of what was borrowed, until it is given to release. It returns how much.
+func (a *account) keep(size int) int {
+	size = min(size, a.borrowed)
+	a.borrowed -= size
+	return size
+}
+
+func (a *account) release(size int) { a.change(-size) }
+
+func (a *account) repay() {
+	if a.borrowed > 0 {
+		a.release(a.keep(a.borrowed))
+	}
+}
+
+// change returns the server's new total, which leaves out the allowances.
+func (a *account) change(size int) int64 {
+	before := max(a.held, allowance)
+	a.held += size
+	return a.total.Add(int64(max(a.held, allowance) - before))
+}
