@@ -37,12 +37,12 @@ func (e *Engine) validate(actions []float32) error {
 		return err
 	}
 	space := e.spec.Action
-	if allowed(space, space.Fields, actions) {
+	if allowed(actions, e.highs) {
 		return nil
 	}
 	for i, x := range actions {
 		lane, field := i/space.Width(), space.Fields[i%space.Width():][:1]
-		if e.status[lane] != ended && !allowed(space, field, actions[i:i+1]) {
+		if e.status[lane] != ended && !allowed(actions[i:i+1], Space{space.Kind, field}.highs()) {
 			fault := fmt.Sprintf("%v, which is not in %s", x, Space{Discrete, field})
 			if space.Continuous() {
 				fault = fmt.Sprintf("%v, which is not a finite number", x)
@@ -55,20 +55,20 @@ func (e *Engine) validate(actions []float32) error {
 	return nil
 }
 
-// allowed reports whether rows of the given fields can be played. A Box clips any finite number.
-func allowed(space Space, fields []Field, rows []float32) bool {
-	if space.Continuous() {
+// highs lists a discrete space's bounds, as allowed takes them. A Box has none.
+func (s Space) highs() (all []float32) {
+	for i := 0; i < s.Width() && !s.Continuous(); i++ {
+		all = append(all, s.Fields[i].High)
+	}
+	return all
+}
+
+// allowed reports whether rows can be played. A Box clips any finite number.
+func allowed(rows, highs []float32) bool {
+	if highs == nil {
 		return vec.Finite(rows)
 	}
-	for first, f := range fields {
-		count := uint32(f.Count())
-		for i := first; i < len(rows); i += len(fields) {
-			if n := int32(rows[i]); uint32(n) >= count || float32(n) != rows[i] {
-				return false
-			}
-		}
-	}
-	return true
+	return vec.Counts(rows, highs)
 }
 
 // load turns the block's rows of actions into columns, within their bounds.

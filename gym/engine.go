@@ -46,8 +46,9 @@ func (t *Task) newLanes(n int) lanes {
 // Engine is an [Env] in this process. A step allocates nothing.
 type Engine struct {
 	lanes
-	task *Task
-	spec Spec
+	task  *Task
+	spec  Spec
+	highs []float32
 	// waiting counts, for each block, the lanes that are not running.
 	waiting []int
 	workers []*worker
@@ -105,7 +106,7 @@ func (t *Task) New(batch Batch) (*Engine, error) {
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	e := &Engine{task: t, spec: t.Spec(batch), waiting: make([]int, batch.blocks()), lanes: t.newLanes(batch.Lanes)}
+	e := &Engine{task: t, spec: t.Spec(batch), highs: t.action.highs(), waiting: make([]int, batch.blocks()), lanes: t.newLanes(batch.Lanes)}
 	for range batch.threads() {
 		e.workers = append(e.workers, newWorker(e))
 	}

@@ -135,7 +135,7 @@ func (e *Engine) possible(l *lanes) bool {
 			window(observed, observed, 0, n)
 			e.task.Dynamics.Observe(observed, part)
 			vec.Interleave(rows, observed)
-			if !allowed(space, space.Fields, rows[:n*space.Width()]) {
+			if !allowed(rows[:n*space.Width()], space.highs()) {
 				return false
 			}
 		}

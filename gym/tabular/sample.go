@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // slot is an entry of Walker's alias table, which samples a row of any length
@@ -58,16 +59,23 @@ func (m *Model) Tick(b *gym.Block) {
 	state := b.State[0]
 	n := len(state)
 	action, noise, reward, terminated := b.Control[0][:n], b.Noise[:n], b.Reward[:n], b.Terminated[:n]
+	// Three short loops keep their values in registers, where one long one does not.
+	draws, picks := vec.View[uint64](vec.Bytes(b.Scratch[0]))[:n], vec.View[uint64](vec.Bytes(b.Scratch[1]))[:n]
+	for i := range draws {
+		draws[i] = noise[i].Uint64()
+	}
 	actions, offsets, slots, outcomes := len(m.Actions), m.offsets, m.slots, m.outcomes
-	for i := range state {
-		row := int(state[i])*actions + int(action[i])
-		first := offsets[row]
-		pick, rest := bits.Mul64(noise[i].Uint64(), uint64(offsets[row+1]-first))
-		own := first + uint32(pick)
+	for i, s := range state {
+		row := offsets[int(s)*actions+int(action[i]):][:2]
+		pick, rest := bits.Mul64(draws[i], uint64(row[1]-row[0]))
+		own := uint64(row[0]) + pick
 		// Arithmetic, not a branch, which chance would defeat.
 		_, keeps := bits.Sub64(rest, slots[own].keep, 0)
-		alias := slots[own].alias
-		o := &outcomes[alias+(own-alias)*uint32(keeps)]
+		alias := uint64(slots[own].alias)
+		picks[i] = alias ^ (own^alias)&-keeps
+	}
+	for i, pick := range picks {
+		o := &outcomes[pick]
 		state[i], reward[i], terminated[i] = float64(o.Next), o.Reward, o.Ends
 	}
 }

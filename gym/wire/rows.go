@@ -19,18 +19,9 @@ func newRows(memory []byte, space gym.Space, count int) rows {
 	return rows{make([]float32, count), vec.View[int64](memory)[:count]}
 }
 
-func (r rows) widen() {
-	for i, x := range r.values[:len(r.whole)] {
-		r.whole[i] = int64(x)
-	}
-}
+func (r rows) widen() { vec.Widen(r.whole, r.values) }
 
-func (r rows) narrow() {
-	values := r.values[:len(r.whole)]
-	for i, x := range r.whole {
-		values[i] = float32(x)
-	}
-}
+func (r rows) narrow() { vec.Narrow(r.values, r.whole) }
 
 // Actions is a binary step request and the engine's actions, in the same memory where they can be.
 type Actions struct {

@@ -125,3 +125,32 @@ func TestInterleaveAndBack(t *testing.T) {
 		}
 	}
 }
+
+func TestIntegers(t *testing.T) {
+	for _, odd := range []int64{7, -1, 1 << 31, 1<<32 + 1, math.MinInt64} {
+		src := append(slices.Repeat([]int64{0, 3, 1 << 24}, 6), 5)
+		src[4] = odd
+		narrowed := twins(t, func() []float32 {
+			dst := make([]float32, len(src))
+			Narrow(dst, src)
+			return dst
+		})
+		require.Equal(t, float32(odd), narrowed[4])
+		require.Equal(t, src[5:], twins(t, func() []int64 {
+			dst := make([]int64, len(src)-5)
+			Widen(dst, narrowed[5:])
+			return dst
+		}))
+	}
+	for _, high := range [][]float32{{4}, {1, 31}, {2, 3, 4}} {
+		rows := slices.Repeat(high, 11)
+		require.True(t, twins(t, func() bool { return Counts(rows, high) }))
+		for i := range rows {
+			for _, bad := range []float32{rows[i] + 1, -1, 0.5, float32(math.NaN()), float32(math.Inf(1))} {
+				changed := slices.Clone(rows)
+				changed[i] = bad
+				require.False(t, twins(t, func() bool { return Counts(changed, high) }))
+			}
+		}
+	}
+}

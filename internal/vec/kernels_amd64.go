@@ -41,6 +41,15 @@ func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64,
 func unzipAVX2(even *float32, odd *float32, src *float32, n int)
 
 //go:noescape
+func narrowAVX2(dst *float32, src *int64, n int) bool
+
+//go:noescape
+func widenAVX2(dst *int64, src *float32, n int)
+
+//go:noescape
+func countsAVX2(x *float32, n int, high *[8]float32) bool
+
+//go:noescape
 func finiteAVX2(x *float32, n int) bool
 
 //go:noescape

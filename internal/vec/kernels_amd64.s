@@ -824,6 +824,78 @@ loop:
 	VZEROUPPER
 	RET
 
+// func narrowAVX2(dst *float32, src *int64, n int) bool
+// Requires: AVX, AVX2
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-25
+	MOVQ  dst+0(FP), AX
+	MOVQ  src+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+16(FP), DX
+	XORQ  BX, BX
+
+loop:
+	VMOVDQU   (CX)(BX*8), Y1
+	VMOVDQU   32(CX)(BX*8), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VCVTDQ2PS Y3, Y3
+	VMOVUPS   Y3, (AX)(BX*4)
+	VPOR      Y1, Y2, Y1
+	VPOR      Y1, Y0, Y0
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JL        loop
+	VPSRLQ    $0x1f, Y0, Y0
+	VPTEST    Y0, Y0
+	SETEQ     AL
+	MOVB      AL, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func widenAVX2(dst *int64, src *float32, n int)
+// Requires: AVX, AVX2
+TEXT ·widenAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ n+16(FP), DX
+	XORQ BX, BX
+
+loop:
+	VCVTTPS2DQ (CX)(BX*4), X0
+	VPMOVSXDQ  X0, Y0
+	VMOVDQU    Y0, (AX)(BX*8)
+	ADDQ       $0x04, BX
+	CMPQ       BX, DX
+	JL         loop
+	VZEROUPPER
+	RET
+
+// func countsAVX2(x *float32, n int, high *[8]float32) bool
+// Requires: AVX, AVX2
+TEXT ·countsAVX2(SB), NOSPLIT, $0-25
+	MOVQ    x+0(FP), AX
+	MOVQ    high+16(FP), CX
+	VMOVUPS (CX), Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	MOVQ    n+8(FP), CX
+	XORQ    DX, DX
+
+loop:
+	VROUNDPS $0x09, (AX)(DX*4), Y3
+	VMAXPS   Y1, Y3, Y3
+	VMINPS   Y0, Y3, Y3
+	VCMPPS   $0x04, (AX)(DX*4), Y3, Y3
+	VPOR     Y3, Y2, Y2
+	ADDQ     $0x08, DX
+	CMPQ     DX, CX
+	JL       loop
+	VPTEST   Y2, Y2
+	SETEQ    AL
+	MOVB     AL, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func finiteAVX2(x *float32, n int) bool
 // Requires: AVX, AVX2
 TEXT ·finiteAVX2(SB), NOSPLIT, $0-17

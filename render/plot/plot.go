@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image/color"
 	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -28,8 +27,6 @@ type Style int
 const (
 	// Marked joins marked points, and shows their intervals.
 	Marked Style = iota
-	// Line only joins them.
-	Line
 	// Dots shows many points, small.
 	Dots
 	// Shaded colours each dot by its Shade.
@@ -45,10 +42,9 @@ type Series struct {
 	Points []Point
 }
 
-// Chart is a figure. Its axes are logarithmic where Log says so.
+// Chart is a figure.
 type Chart struct {
 	Title, X, Y string
-	LogX, LogY  bool
 	// Round draws equal axes without ticks, for a polar figure.
 	Round  bool
 	Series []Series
@@ -94,8 +90,6 @@ func add(p *plot.Plot, legend *plot.Legend, s Series, i int) error {
 		}
 		bars.Color, bars.CapWidth, key = line.Color, 4, append(key, dots)
 		p.Add(line, bars, dots)
-	case Line:
-		p.Add(line)
 	case Guide:
 		line.Color, line.Width = color.Gray{170}, 0.6
 		p.Add(line)
@@ -118,25 +112,8 @@ func add(p *plot.Plot, legend *plot.Legend, s Series, i int) error {
 	return nil
 }
 
-// decades labels a logarithmic axis in plain numbers.
-type decades struct{}
-
-func (decades) Ticks(low, high float64) []plot.Tick {
-	ticks := plot.LogTicks{Prec: -1}.Ticks(low, high)
-	for i, tick := range ticks {
-		if tick.Label != "" {
-			ticks[i].Label = strconv.FormatFloat(tick.Value, 'f', -1, 64)
-		}
-	}
-	return ticks
-}
-
-func style(axis *plot.Axis, label string, log bool) {
+func style(axis *plot.Axis, label string) {
 	axis.Label.Text, axis.Label.TextStyle.Font, axis.Tick.Label.Font = label, sans(11), sans(9)
-	if log {
-		axis.Scale, axis.Tick.Marker = plot.LogScale{}, decades{}
-		return
-	}
 	margin := 0.04*(axis.Max-axis.Min) + 1e-9*math.Abs(axis.Max)
 	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
 }
@@ -167,8 +144,8 @@ func (c Chart) Save(path string) error {
 			side = max(side, 70+legend.TextStyle.Width(fmt.Sprintf("%.28s", s.Name)))
 		}
 	}
-	style(&p.X, c.X, c.LogX)
-	style(&p.Y, c.Y, c.LogY)
+	style(&p.X, c.X)
+	style(&p.Y, c.Y)
 	if c.Round {
 		p.HideAxes()
 		width, height = 340, 380

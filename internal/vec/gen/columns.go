@@ -122,11 +122,7 @@ func finite() {
 		VSUBPS(v, v, v)
 		VPOR(v, bad, bad)
 	})
-	ok := GP8()
-	VPTEST(bad, bad)
-	SETEQ(ok)
-	Store(ok, ReturnIndex(0))
-	finish()
+	returnIfZero(bad)
 }
 
 func clip() {
@@ -152,5 +148,62 @@ func copyWhere() {
 		VBLENDVPD(chosen, at(src, i, 8), v, v)
 		VMOVUPD(v, at(dst, i, 8))
 	})
+	finish()
+}
+
+func narrow() {
+	kernel("narrowAVX2", "func(dst *float32, src *int64, n int) bool")
+	dst, src, high := pointer("dst"), pointer("src"), YMM()
+	VPXOR(high, high, high)
+	each(8, func(i Register) {
+		first, second, v := YMM(), YMM(), YMM()
+		VMOVDQU(at(src, i, 8), first)
+		VMOVDQU(at(src, i, 8).Offset(32), second)
+		VSHUFPS(U8(0x88), second, first, v)
+		VPERMPD(U8(0xd8), v, v)
+		VCVTDQ2PS(v, v)
+		VMOVUPS(v, at(dst, i, 4))
+		VPOR(first, second, first)
+		VPOR(first, high, high)
+	})
+	VPSRLQ(U8(31), high, high)
+	returnIfZero(high)
+}
+
+func widen() {
+	kernel("widenAVX2", "func(dst *int64, src *float32, n int)")
+	dst, src := pointer("dst"), pointer("src")
+	each(4, func(i Register) {
+		v := YMM()
+		VCVTTPS2DQ(at(src, i, 4), v.AsX())
+		VPMOVSXDQ(v.AsX(), v)
+		VMOVDQU(v, at(dst, i, 8))
+	})
+	finish()
+}
+
+func counts() {
+	kernel("countsAVX2", "func(x *float32, n int, high *[8]float32) bool")
+	x, high, zero, bad := pointer("x"), YMM(), YMM(), YMM()
+	VMOVUPS(Mem{Base: pointer("high")}, high)
+	VPXOR(zero, zero, zero)
+	VPXOR(bad, bad, bad)
+	each(8, func(i Register) {
+		const floor, notEqual = 9, 4
+		v := YMM()
+		VROUNDPS(U8(floor), at(x, i, 4), v)
+		VMAXPS(zero, v, v)
+		VMINPS(high, v, v)
+		VCMPPS(U8(notEqual), at(x, i, 4), v, v)
+		VPOR(v, bad, bad)
+	})
+	returnIfZero(bad)
+}
+
+func returnIfZero(v VecVirtual) {
+	ok := GP8()
+	VPTEST(v, v)
+	SETEQ(ok)
+	Store(ok, ReturnIndex(0))
 	finish()
 }

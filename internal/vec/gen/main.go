@@ -19,6 +19,9 @@ func main() {
 	}
 	interleave()
 	unzip()
+	narrow()
+	widen()
+	counts()
 	finite()
 	clip()
 	copyWhere()
