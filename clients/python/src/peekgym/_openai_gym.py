@@ -46,5 +46,5 @@ def register() -> None:
                 f"{__name__}:GymEnv",
                 max_episode_steps=spec.max_episode_steps,
                 disable_env_checker=True,
-                **spec.kwargs,
+                kwargs=spec.kwargs,
             )
