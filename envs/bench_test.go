@@ -10,15 +10,16 @@ import (
 	"github.com/peekgym/peekgym/gym"
 )
 
-// BenchmarkStep times the engine alone. Compare cores with -cpu 1,2.
+// BenchmarkStep times the engine alone.
 func BenchmarkStep(b *testing.B) {
 	catalog := envs.Catalog()
 	for _, entry := range catalog.Entries {
-		for _, lanes := range []int{1, 4096, 65536} {
-			b.Run(fmt.Sprintf("%s/%d", entry.ID, lanes), func(b *testing.B) {
+		for _, batch := range []gym.Batch{{Lanes: 1}, {Lanes: 5000}, {Lanes: 200000, Threads: 1}, {Lanes: 200000, Threads: 2}} {
+			lanes := batch.Lanes
+			b.Run(fmt.Sprintf("%s/%d/threads=%d", entry.ID, lanes, max(batch.Threads, 1)), func(b *testing.B) {
 				task, err := catalog.Task(entry.ID, entry.Example)
 				require.NoError(b, err)
-				env, err := task.New(gym.Batch{Lanes: lanes})
+				env, err := task.New(batch)
 				require.NoError(b, err)
 				out, actions := gym.NewResult(env.Spec()), make([]float32, lanes*env.Spec().Action.Width())
 				env.Spec().Action.Sample(actions, new(gym.Stream(1)))

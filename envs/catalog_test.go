@@ -54,7 +54,7 @@ func TestSeededRunsNeverChange(t *testing.T) {
 			sums[id] = crc32.Update(sums[id], crc32.IEEETable, slices.Concat(vec.Bytes(out.Reward), vec.Bytes(out.Observation)))
 		}
 	}
-	require.Equal(t, map[string]uint32{"ChainInterval-v0": 0x22bba616, "PendulumGust-v0": 0x72657280, "PendulumNoise-v0": 0x5fb8bd1}, sums)
+	require.Equal(t, map[string]uint32{"ChainInterval-v0": 0x22bba616, "PendulumGust-v0": 0x665f77e5, "PendulumNoise-v0": 0x5fb8bd1}, sums)
 }
 
 func ExampleCatalog() {

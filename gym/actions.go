@@ -82,7 +82,7 @@ func (w *worker) load(actions []float32) {
 	}
 	if w.spec.Action.Continuous() {
 		for f, column := range columns {
-			vec.Clip(column, column, fields[f].Low, fields[f].High)
+			vec.Clip32(column, fields[f].Low, fields[f].High)
 		}
 	}
 	// A lane that is about to be reset ticks with the rest, which keeps the loops

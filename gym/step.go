@@ -118,9 +118,9 @@ func (w *worker) runTick() {
 	ticks, last := w.ticks[w.from:w.to], min(limit(rules.MaxTicks), limit(rules.MaxDecisions))
 	truncated := out.Truncated[w.from:w.to][:len(ticks)]
 	clear(truncated)
-	for i := range ticks {
-		if ticks[i]++; ticks[i] >= last {
-			truncated[i] = true
+	if vec.Increment(ticks, last) {
+		for i, t := range ticks {
+			truncated[i] = t >= last
 		}
 	}
 	if w.spec.Priced {

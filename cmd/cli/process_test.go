@@ -46,8 +46,8 @@ func serveWithin2GB(t *testing.T, flags string) (url string) {
 }
 
 func metric(t *testing.T, url, name string) float64 {
-	web := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	response, err := web.Get("http" + url[2:] + "/metrics")
+	// It keeps one connection, so that its own descriptors are the same in every reading.
+	response, err := http.Get("http" + url[2:] + "/metrics")
 	require.NoError(t, err)
 	defer response.Body.Close()
 	page, _ := io.ReadAll(response.Body)

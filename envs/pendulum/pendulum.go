@@ -54,36 +54,26 @@ func (p *Pendulum) Tick(b *gym.Block) {
 	angle := b.State[0]
 	n := len(angle)
 	speed, torque, reward := b.State[1][:n], b.Control[0][:n], b.Reward[:n]
-	sin, kick := b.Scratch[0][:n], b.Scratch[1][:n]
-	vec.SinCos(sin, kick, angle)
-	clear(kick)
+	sin, lean := b.Scratch[0][:n], b.Scratch[1][:n]
+	vec.SinCos(sin, lean, angle)
+	vec.Wrap(lean, angle, 2*math.Pi)
+	gravity := 3 * p.G / 2
+	for i, ω := range speed {
+		θ, u := lean[i], torque[i]
+		reward[i] = -(float64(θ*θ) + float64(0.1*(ω*ω)) + float64(0.001*(u*u)))
+		speed[i] = ω + float64((float64(gravity*sin[i])+float64(3*u))*dt)
+	}
 	if p.Gust > 0 {
-		for i := range kick {
-			kick[i] = p.Gust * b.Noise[i].Normal()
+		for i := range speed {
+			speed[i] += float64(p.Gust * b.Noise[i].Normal())
 		}
 	}
-	gravity, clipsLate := 3*p.G/2, p.clipsLate
-	for i, θ := range angle {
-		ω, u := speed[i], torque[i]
-		lean := wrap(θ)
-		reward[i] = -(float64(lean*lean) + float64(0.1*(ω*ω)) + float64(0.001*(u*u)))
-
-		ω += float64((float64(gravity*sin[i])+float64(3*u))*dt) + kick[i]
-		clipped := ω
-		if ω > maxSpeed {
-			clipped = maxSpeed
-		} else if ω < -maxSpeed {
-			clipped = -maxSpeed
-		}
-		if !clipsLate {
-			ω = clipped
-		}
-		angle[i], speed[i] = θ+float64(ω*dt), clipped
+	if !p.clipsLate {
+		vec.Clip(speed, -maxSpeed, maxSpeed)
 	}
+	vec.Advance(angle, speed, dt)
+	vec.Clip(speed, -maxSpeed, maxSpeed)
 }
-
-// wrap brings an angle into [-π, π].
-func wrap(θ float64) float64 { return θ - float64(2*math.Pi*vec.Round(θ*(0.5/math.Pi))) }
 
 // Observe implements gym.Dynamics.
 func (*Pendulum) Observe(dst [][]float64, state gym.State) {

@@ -29,7 +29,7 @@ func newMetrics(s *Server) metrics {
 	with.NewCounterFunc(prometheus.CounterOpts{Name: "peekgym_steps_total", Help: "Step requests."},
 		func() float64 { return float64(s.directory.census().steps) })
 	return metrics{
-		promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8}),
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8, DisableCompression: true}),
 		with.NewCounterVec(prometheus.CounterOpts{Name: "peekgym_errors_total", Help: "Refused requests and handshakes."}, []string{"code"}),
 	}
 }

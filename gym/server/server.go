@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -53,7 +54,10 @@ func New(config Config) *Server {
 	config.Limits, config.Log = config.or(DefaultLimits()), cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	s := &Server{
 		Config: config, directory: directory{envs: map[uint64]*hosted{}}, jobs: make(chan struct{}, maxJobs),
-		tidy: time.AfterFunc(time.Hour, debug.FreeOSMemory),
+		tidy: time.AfterFunc(time.Hour, func() {
+			runtime.GC() // Pooled buffers outlive one collection.
+			debug.FreeOSMemory()
+		}),
 		upgrader: websocket.Upgrader{
 			Subprotocols: []string{wire.Protocol}, ReadBufferSize: 8 << 10, WriteBufferSize: 4 << 10, HandshakeTimeout: handshakeTime,
 			// admit has checked the origin already, and more strictly.

@@ -28,22 +28,55 @@ func Finite(x []float32) bool {
 	return true
 }
 
-// Clip sets dst[i] to src[i], kept within low and high. NaN stays NaN.
-func Clip(dst, src []float32, low, high float32) {
-	dst = dst[:len(src)]
-	n := whole(len(src), 8)
+// Clip32 keeps each of x within low and high. NaN stays NaN.
+func Clip32(x []float32, low, high float32) {
+	n := whole(len(x), 8)
 	if n > 0 {
-		clipAVX2(&dst[0], &src[0], n, low, high)
+		clip32AVX2(&x[0], n, low, high)
 	}
-	for i := n; i < len(src); i++ {
-		switch v := src[i]; {
-		case v < low:
-			dst[i] = low
-		case v > high:
-			dst[i] = high
-		default:
-			dst[i] = v
+	clip(x[n:], low, high)
+}
+
+// Clip is Clip32 for float64.
+func Clip(x []float64, low, high float64) {
+	n := whole(len(x), 4)
+	if n > 0 {
+		clip64AVX2(&x[0], n, low, high)
+	}
+	clip(x[n:], low, high)
+}
+
+func clip[T float32 | float64](x []T, low, high T) {
+	for i, v := range x {
+		if v < low {
+			x[i] = low
+		} else if v > high {
+			x[i] = high
 		}
+	}
+}
+
+// Wrap sets dst[i] to x[i] less the nearest multiple of period.
+func Wrap(dst, x []float64, period float64) {
+	dst = dst[:len(x)]
+	n, inverse := whole(len(x), 4), 1/period
+	if n > 0 {
+		wrapAVX2(&dst[0], &x[0], n, period, inverse)
+	}
+	for i := n; i < len(x); i++ {
+		dst[i] = x[i] - float64(period*math.RoundToEven(x[i]*inverse))
+	}
+}
+
+// Advance adds step·rate[i] to x[i]. Unlike gonum's AddScaled, it rounds alike on every platform.
+func Advance(x, rate []float64, step float64) {
+	rate = rate[:len(x)]
+	n := whole(len(x), 4)
+	if n > 0 {
+		advanceAVX2(&x[0], &rate[0], n, step)
+	}
+	for i := n; i < len(x); i++ {
+		x[i] += float64(step * rate[i])
 	}
 }
 

@@ -66,8 +66,8 @@ func TestFiniteFindsABadValueAnywhere(t *testing.T) {
 func TestClip(t *testing.T) {
 	x := normals[float32](37, 3)
 	got := twins(t, func() []float32 {
-		dst := make([]float32, len(x))
-		Clip(dst, x, -1, 2)
+		dst := slices.Clone(x)
+		Clip32(dst, -1, 2)
 		return dst
 	})
 	for i := range x {
@@ -152,5 +152,32 @@ func TestIntegers(t *testing.T) {
 				require.False(t, twins(t, func() bool { return Counts(changed, high) }))
 			}
 		}
+	}
+}
+
+func TestClipWrapAndAdvance(t *testing.T) {
+	x := normals[float64](39, 20)
+	got := twins(t, func() [3][]float64 {
+		clipped, wrapped, advanced := slices.Clone(x), slices.Clone(x), slices.Clone(x)
+		Clip(clipped, -8, 3)
+		Wrap(wrapped, x, 7)
+		Advance(advanced, clipped, 0.05)
+		return [3][]float64{clipped, wrapped, advanced}
+	})
+	for i := range x {
+		clipped := min(max(x[i], -8), 3)
+		require.InDeltaSlice(t, []float64{clipped, math.Remainder(x[i], 7), x[i] + 0.05*clipped}, []float64{got[0][i], got[1][i], got[2][i]}, 1e-13)
+	}
+}
+
+func TestIncrement(t *testing.T) {
+	for ahead := range 9 {
+		everyKernel(func() {
+			x := make([]int64, 9)
+			x[ahead] = 3
+			require.False(t, Increment(x, 5))
+			require.True(t, Increment(x, 5))
+			require.Equal(t, int64(2), slices.Min(x))
+		})
 	}
 }

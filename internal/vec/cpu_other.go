@@ -17,6 +17,10 @@ var (
 	countsAVX2                     func(x *float32, n int, high *[8]float32) bool
 	unzipAVX2                      func(even, odd, src *float32, n int)
 	finiteAVX2                     func(x *float32, n int) bool
-	clipAVX2                       func(dst, src *float32, n int, low, high float32)
+	clip64AVX2                     func(x *float64, n int, low, high float64)
+	wrapAVX2                       func(dst, x *float64, n int, period, inverse float64)
+	advanceAVX2                    func(x, rate *float64, n int, step float64)
+	incrementAVX2                  func(x *int64, n int, last int64) bool
+	clip32AVX2                     func(x *float32, n int, low, high float32)
 	copyWhereAVX2                  func(dst, src *float64, mask *bool, n int)
 )

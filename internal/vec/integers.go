@@ -46,3 +46,14 @@ func Counts(rows, high []float32) bool {
 	}
 	return true
 }
+
+// Increment adds 1 to each of x, and reports whether any has reached limit.
+func Increment(x []int64, limit int64) (reached bool) {
+	n := whole(len(x), 4)
+	reached = n > 0 && !incrementAVX2(&x[0], n, limit-1)
+	for i := n; i < len(x); i++ {
+		x[i]++
+		reached = reached || x[i] >= limit
+	}
+	return reached
+}

@@ -53,7 +53,19 @@ func countsAVX2(x *float32, n int, high *[8]float32) bool
 func finiteAVX2(x *float32, n int) bool
 
 //go:noescape
-func clipAVX2(dst *float32, src *float32, n int, low float32, high float32)
+func clip32AVX2(x *float32, n int, low float32, high float32)
+
+//go:noescape
+func clip64AVX2(x *float64, n int, low float64, high float64)
+
+//go:noescape
+func wrapAVX2(dst *float64, x *float64, n int, period float64, inverse float64)
+
+//go:noescape
+func advanceAVX2(x *float64, rate *float64, n int, step float64)
+
+//go:noescape
+func incrementAVX2(x *int64, n int, last int64) bool
 
 //go:noescape
 func copyWhereAVX2(dst *float64, src *float64, mask *bool, n int)

@@ -917,25 +917,117 @@ loop:
 	VZEROUPPER
 	RET
 
-// func clipAVX2(dst *float32, src *float32, n int, low float32, high float32)
+// func clip32AVX2(x *float32, n int, low float32, high float32)
 // Requires: AVX, AVX2, SSE
-TEXT ·clipAVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVSS        low+24(FP), X0
+TEXT ·clip32AVX2(SB), NOSPLIT, $0-24
+	MOVQ         x+0(FP), AX
+	MOVSS        low+16(FP), X0
 	VBROADCASTSS X0, Y0
-	MOVSS        high+28(FP), X1
+	MOVSS        high+20(FP), X1
 	VBROADCASTSS X1, Y1
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+
+loop:
+	VMAXPS  (AX)(DX*4), Y0, Y2
+	VMINPS  Y2, Y1, Y2
+	VMOVUPS Y2, (AX)(DX*4)
+	ADDQ    $0x08, DX
+	CMPQ    DX, CX
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func clip64AVX2(x *float64, n int, low float64, high float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·clip64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVSD        low+16(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        high+24(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+
+loop:
+	VMAXPD  (AX)(DX*8), Y0, Y2
+	VMINPD  Y2, Y1, Y2
+	VMOVUPS Y2, (AX)(DX*8)
+	ADDQ    $0x04, DX
+	CMPQ    DX, CX
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func wrapAVX2(dst *float64, x *float64, n int, period float64, inverse float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·wrapAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSD        period+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        inverse+32(FP), X1
+	VBROADCASTSD X1, Y1
 	MOVQ         n+16(FP), DX
 	XORQ         BX, BX
 
 loop:
-	VMAXPS  (CX)(BX*4), Y0, Y2
-	VMINPS  Y2, Y1, Y2
-	VMOVUPS Y2, (AX)(BX*4)
-	ADDQ    $0x08, BX
+	VMOVUPD  (CX)(BX*8), Y2
+	VMULPD   Y1, Y2, Y3
+	VROUNDPD $0x08, Y3, Y3
+	VMULPD   Y0, Y3, Y3
+	VSUBPD   Y3, Y2, Y2
+	VMOVUPD  Y2, (AX)(BX*8)
+	ADDQ     $0x04, BX
+	CMPQ     BX, DX
+	JL       loop
+	VZEROUPPER
+	RET
+
+// func advanceAVX2(x *float64, rate *float64, n int, step float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·advanceAVX2(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVQ         rate+8(FP), CX
+	MOVSD        step+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	VMULPD  (CX)(BX*8), Y0, Y1
+	VADDPD  (AX)(BX*8), Y1, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	ADDQ    $0x04, BX
 	CMPQ    BX, DX
 	JL      loop
+	VZEROUPPER
+	RET
+
+// func incrementAVX2(x *int64, n int, last int64) bool
+// Requires: AVX, AVX2
+TEXT ·incrementAVX2(SB), NOSPLIT, $0-25
+	MOVQ         x+0(FP), AX
+	MOVQ         last+16(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y2, Y2, Y2
+	VPCMPEQQ     Y2, Y2, Y1
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+
+loop:
+	VMOVDQU  (AX)(DX*8), Y3
+	VPSUBQ   Y1, Y3, Y3
+	VMOVDQU  Y3, (AX)(DX*8)
+	VPCMPGTQ Y0, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	ADDQ     $0x04, DX
+	CMPQ     DX, CX
+	JL       loop
+	VPTEST   Y2, Y2
+	SETEQ    AL
+	MOVB     AL, ret+24(FP)
 	VZEROUPPER
 	RET
 

@@ -8,9 +8,6 @@ import (
 // Adding rounder to a number leaves its nearest integer in the sum's low bits.
 const rounder = 3 << 51
 
-// Round is math.RoundToEven for |x| below 2⁵¹, without the call that keeps a loop out of registers.
-func Round(x float64) float64 { return float64(float64(x)+rounder) - rounder }
-
 const signBit = 1 << 63
 
 var (

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -125,16 +127,63 @@ func finite() {
 	returnIfZero(bad)
 }
 
-func clip() {
-	kernel("clipAVX2", "func(dst, src *float32, n int, low, high float32)")
-	dst, src, low, high := pointer("dst"), pointer("src"), broadcast("low"), broadcast("high")
-	each(8, func(i Register) {
+// clip has a version for each size of float.
+func clip(bits int, broadcast func(mxy, xyz Op), atLeast, atMost func(...Op)) {
+	kernel(fmt.Sprint("clip", bits, "AVX2"), fmt.Sprintf("func(x *float%d, n int, low, high float%[1]d)", bits))
+	x, low, high := pointer("x"), spread("low", broadcast), spread("high", broadcast)
+	each(uint8(256/bits), func(i Register) {
 		v := YMM()
-		VMAXPS(at(src, i, 4), low, v)
-		VMINPS(v, high, v)
-		VMOVUPS(v, at(dst, i, 4))
+		atLeast(at(x, i, uint8(bits/8)), low, v)
+		atMost(v, high, v)
+		VMOVUPS(v, at(x, i, uint8(bits/8)))
 	})
 	finish()
+}
+
+func wrap() {
+	kernel("wrapAVX2", "func(dst, x *float64, n int, period, inverse float64)")
+	dst, x, period, inverse := pointer("dst"), pointer("x"), spread("period", double), spread("inverse", double)
+	each(4, func(i Register) {
+		const nearest = 8
+		v, turns := YMM(), YMM()
+		VMOVUPD(at(x, i, 8), v)
+		VMULPD(inverse, v, turns)
+		VROUNDPD(U8(nearest), turns, turns)
+		VMULPD(period, turns, turns)
+		VSUBPD(turns, v, v)
+		VMOVUPD(v, at(dst, i, 8))
+	})
+	finish()
+}
+
+func advance() {
+	kernel("advanceAVX2", "func(x, rate *float64, n int, step float64)")
+	x, rate, step := pointer("x"), pointer("rate"), spread("step", double)
+	each(4, func(i Register) {
+		v := YMM()
+		VMULPD(at(rate, i, 8), step, v)
+		VADDPD(at(x, i, 8), v, v)
+		VMOVUPD(v, at(x, i, 8))
+	})
+	finish()
+}
+
+func increment() {
+	kernel("incrementAVX2", "func(x *int64, n int, last int64) bool")
+	x, last, minusOne, past := pointer("x"), YMM(), YMM(), YMM()
+	VMOVQ(Load(Param("last"), GP64()), last.AsX())
+	VPBROADCASTQ(last.AsX(), last)
+	VPXOR(past, past, past)
+	VPCMPEQQ(past, past, minusOne)
+	each(4, func(i Register) {
+		v := YMM()
+		VMOVDQU(at(x, i, 8), v)
+		VPSUBQ(minusOne, v, v)
+		VMOVDQU(v, at(x, i, 8))
+		VPCMPGTQ(last, v, v)
+		VPOR(v, past, past)
+	})
+	returnIfZero(past)
 }
 
 func copyWhere() {

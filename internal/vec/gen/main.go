@@ -23,7 +23,11 @@ func main() {
 	widen()
 	counts()
 	finite()
-	clip()
+	clip(32, single, VMAXPS, VMINPS)
+	clip(64, double, VMAXPD, VMINPD)
+	wrap()
+	advance()
+	increment()
 	copyWhere()
 	Generate()
 }
@@ -62,10 +66,13 @@ func finish() {
 	RET()
 }
 
-// broadcast fills a vector with a float32 argument.
-func broadcast(name string) VecVirtual {
+func single(from, to Op) { VBROADCASTSS(from, to) }
+func double(from, to Op) { VBROADCASTSD(from, to) }
+
+// spread fills a vector with a float argument, by single or double.
+func spread(name string, broadcast func(from, to Op)) VecVirtual {
 	all := YMM()
-	VBROADCASTSS(Load(Param(name), XMM()), all)
+	broadcast(Load(Param(name), XMM()), all)
 	return all
 }
 
