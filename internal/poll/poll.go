@@ -16,8 +16,8 @@ import (
 
 const (
 	patience = 60 * time.Microsecond
-	// After misses a Poller sits out twice as many waits each time, up to longestRest.
-	longestRest = 1024
+	// After misses a Poller sits out twice as many waits each time, and more if it lost its core, up to longestRest.
+	longestRest = 4096
 )
 
 // polling counts the Pollers at work. One core always stays free for other goroutines.
@@ -63,13 +63,13 @@ func (p *Poller) Await(other func() bool) bool {
 		found := other != nil && spin(other)
 		done := found || p.raw.Control(p.check) != nil || p.ready
 		// Data that turns up late is a miss too: this thread was probably in its sender's way.
-		if time.Since(start) > patience {
-			p.rest = min(2*p.rest+1, longestRest)
+		if lost := time.Since(start); lost > patience {
+			p.rest = min(2*p.rest+int(lost/patience), longestRest)
 			p.owed = p.rest
 			return found
 		}
 		if done {
-			p.rest = p.rest * 7 / 8
+			p.rest = p.rest * 15 / 16
 			return found
 		}
 	}

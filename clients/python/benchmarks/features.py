@@ -21,7 +21,9 @@ MODEL = {"states": 50, "actions": {"mix": {"transitions": [[0.02] * 50] * 50}, "
 
 def variants() -> dict[str, tuple[str, dict[str, Any]]]:
     names = [name for name in gym.registry if name.startswith("peekgym/") and not name.endswith("/Pendulum-v0")]
-    found: dict[str, tuple[str, dict[str, Any]]] = {name.removeprefix("peekgym/"): (name, {"model": MODEL} if "Tabular" in name else {}) for name in names}
+    found: dict[str, tuple[str, dict[str, Any]]] = {
+        name.removeprefix("peekgym/"): (name, {"model": MODEL} if "Tabular" in name else {}) for name in names
+    }
     for key, value in (("gust", 0.1), ("sensing", "interval"), ("sensing", "plan")):
         found[f"Pendulum-v1, {key}={value}"] = PLAIN, {key: value}
     return found | {f"Chain-v0, sensing={s}": ("peekgym/Chain-v0", {"sensing": s}) for s in ("skip", "plan")}

@@ -58,7 +58,7 @@ def main() -> None:
     }
     rows = {}
     for name, case in cases.items():
-        rounds = [(microseconds("1", *case), microseconds("0", *case)) for _ in range(3)]
+        rounds = [(microseconds("1", *case), microseconds("0", *case)) for _ in range(5)]
         polling, blocking = (statistics.median(column) for column in zip(*rounds, strict=True))
         rows[name] = {"default": polling, "blocking reads": blocking, "ratio": polling / blocking}
     table("µs a step of 8 pendulums, with", ["default", "blocking reads", "ratio"], rows)

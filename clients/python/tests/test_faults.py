@@ -151,7 +151,9 @@ def test_kill_9_takes_the_server_even_if_a_forked_child_lives():
 
 
 def test_ctrl_c_spares_the_server():
-    code = "import signal, time\nsignal.signal(2, lambda *_: 0); os.killpg(0, 2); time.sleep(1); print(len(env.reset()))"
+    code = (
+        "import signal, time\nsignal.signal(2, lambda *_: 0); os.killpg(0, 2); time.sleep(1); print(len(env.reset()))"
+    )
     assert python("import os; os.setsid()" + START + code).strip() == "2"
 
 

@@ -48,7 +48,7 @@ class Batch:
         self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
         self._pictures: Inbox | None = None
         self.lock = threading.RLock()
-        self.on_new_columns: Callable[[], object] = int
+        self.on_new_columns: Callable[[], None] = lambda: None
         self._closed = False
         self._id = 0
         self._make(Connection(address))

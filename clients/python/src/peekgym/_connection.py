@@ -6,7 +6,7 @@ import math
 import os
 import re
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,7 +84,7 @@ class Connection:
         # None while the connection is ready. It is set for the length of each request,
         # so that whatever interrupts one leaves the connection marked.
         self.broken: str | None = None
-        self._close = weakref.finalize(self, int)
+        self._close: Callable[[], object] = lambda: None
         try:
             stream = _stream.connect(url, self.timeout)
             self._close = weakref.finalize(self, stream.socket.close)

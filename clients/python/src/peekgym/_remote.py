@@ -31,8 +31,8 @@ class Remote:
         return self._batch.snapshot()
 
     def _adopt(self, batch: Batch) -> None:
-        self._batch, bind = batch, weakref.WeakMethod(self._bind)  # A cycle would keep a dropped server running.
-        batch.on_new_columns = lambda: (bind() or int)()
+        owner = weakref.proxy(self)  # A cycle would keep a dropped environment's server running.
+        self._batch, batch.on_new_columns = batch, lambda: owner._bind()
         self._bind()
 
     def _bind(self) -> None:
