@@ -33,7 +33,8 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         batch = Batch(address, task, options, None, "disabled", render_mode)
         if horizon and not batch.spec["multi_tick"]:
             _leave_limit_to_wrapper(batch, options.get("max_ticks"), horizon)
-        self.render_mode = render_mode
+        # Some versions of SyncVectorEnv write their autoreset mode into this.
+        self.render_mode, self.metadata = render_mode, dict(METADATA)
         self.action_space = _spaces.build(batch.spec["action_space"])
         self.observation_space = _spaces.build(batch.spec["observation_space"])
         self._adopt(batch)

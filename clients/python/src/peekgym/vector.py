@@ -39,7 +39,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), render_mode)
         if max_episode_steps not in (None, horizon):
             batch.limit_steps(max_episode_steps)
-        self.metadata = {"autoreset_mode": mode, **METADATA}
+        self.metadata = {**METADATA, "autoreset_mode": mode}
         self.render_mode = render_mode
         self.num_envs = batch.spec["lanes"]
         self.single_action_space = _spaces.build(batch.spec["action_space"])
