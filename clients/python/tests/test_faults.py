@@ -1,6 +1,7 @@
 """Whatever goes wrong gives the right result, or a prompt exception that names the cause."""
 
 import contextlib
+import gc
 import os
 import random
 import signal
@@ -104,6 +105,7 @@ def test_interrupts_never_give_a_stale_reply(where):
 
     env, fresh, dice = started(**where), started(), random.Random(0)
     want = fresh.reset(seed=3), fresh.step([1, 1])
+    gc.collect()  # Python drops an interrupt that lands in a finaliser.
     previous = signal.signal(signal.SIGUSR1, interrupt)
     for _ in range(60):
         timer = threading.Timer(dice.uniform(0, 0.002), os.kill, (os.getpid(), signal.SIGUSR1))

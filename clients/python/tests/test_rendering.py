@@ -5,7 +5,7 @@ import subprocess
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import IDS, PUMP, assert_same
+from conftest import IDS, PUMP, assert_same, serving
 from PIL import Image
 
 from peekgym import _server
@@ -54,7 +54,14 @@ def test_gymnasiums_own_wrappers(tmp_path, monkeypatch, url):
     assert next(tmp_path.glob("*.mp4")).stat().st_size > 1000
 
 
-def test_a_live_run_is_listed_and_recorded(tmp_path, url):
+@pytest.fixture
+def empty_server():
+    with serving() as (url, _):
+        yield url
+
+
+def test_a_live_run_is_listed_and_recorded(tmp_path, empty_server):
+    url = empty_server
     env, file = gym.make("peekgym/PendulumGust-v0", url=url, max_episode_steps=30), tmp_path / "live.gif"
     env.reset()
     for _ in range(20):

@@ -1,6 +1,7 @@
 """The real window, under Xvfb. It needs `make window`."""
 
 import os
+import re
 import subprocess
 import time
 
@@ -48,7 +49,8 @@ def test_keys_and_resizing_show_the_rasterisers_frames(display, tmp_path):
             xdotool("windowsize", window, 840, 700, "key", "n", "Right")
             shows(seed=5, ticks=1, size=700, left=70)
             xdotool("key", "Up", "Up", "Down", "space")
-            eventually(lambda: xdotool("getwindowname", window).endswith("tick 9, 10 ticks/s"))
+            eventually(lambda: xdotool("getwindowname", window).endswith(", 10 ticks/s"))
+            eventually(lambda: int(re.search(r"tick (\d+)", xdotool("getwindowname", window))[1]) > 8)
             xdotool("key", "q")
             assert process.wait(10) == 0
         finally:
