@@ -56,7 +56,7 @@ soak:
 	go test ./cmd/cli -run TestSoak -v -count=1 -connections 2048 -soak 2m
 
 FUZZTIME ?= 2m
-fuzz = go test ./$(1) -run '^$$' -fuzz $(2) -fuzztime $(FUZZTIME)
+fuzz = go test ./$(1) -run '^$$' -fuzz $(2) -fuzztime $(FUZZTIME) -fuzzminimizetime 5x
 fuzz:
 	$(call fuzz,gym/server,FuzzRequests)
 	$(call fuzz,gym,FuzzOptions)
