@@ -84,7 +84,7 @@ func (c *connection) serve(ctx context.Context) error {
 		if err := c.socket.WriteMessage(form, reply); err != nil {
 			return err
 		}
-		c.id = nil
+		c.id = nil // A client may send an id of any size, and then fall silent.
 		c.repay()
 	}
 }
