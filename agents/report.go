@@ -1,60 +1,14 @@
 package agents
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
 	"strings"
 	"text/tabwriter"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/peekgym/peekgym/gym"
 )
-
-// Estimate is a mean and its 95% interval. One sample gives no interval: its ends are NaN, and null in JSON.
-type Estimate struct{ Mean, Low, High float64 }
-
-// EstimateOf uses Student's t.
-func EstimateOf(samples []float64) Estimate {
-	mean, deviation := stat.MeanStdDev(samples, nil)
-	half := math.NaN()
-	if n := float64(len(samples)); n > 1 {
-		half = distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdErr(deviation, n)
-	}
-	return Estimate{mean, mean - half, mean + half}
-}
-
-// Difference estimates the mean of a - b over paired samples.
-func Difference(a, b []float64) Estimate {
-	return EstimateOf(floats.SubTo(make([]float64, len(a)), a, b))
-}
-
-// MarshalJSON implements json.Marshaler.
-func (e Estimate) MarshalJSON() ([]byte, error) {
-	fields := struct {
-		Mean float64  `json:"mean"`
-		Low  *float64 `json:"low"`
-		High *float64 `json:"high"`
-	}{Mean: e.Mean}
-	if !math.IsNaN(e.Low) {
-		fields.Low, fields.High = &e.Low, &e.High
-	}
-	return json.Marshal(fields)
-}
-
-func (e Estimate) String() string {
-	decimals := 4
-	if size := math.Abs(e.Mean); size >= 1 {
-		decimals = max(1, 3-int(math.Log10(size)))
-	}
-	if half := e.High - e.Mean; half > 1e-9*math.Abs(e.Mean) {
-		return fmt.Sprintf("%.*f ± %.*f", decimals, e.Mean, decimals, half)
-	}
-	return fmt.Sprintf("%.*f", decimals, e.Mean)
-}
 
 // Scores are the five measures of a policy.
 type Scores struct {
