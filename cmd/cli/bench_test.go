@@ -62,10 +62,3 @@ func TestASweepPairsResumesAndIncludes(t *testing.T) {
 	_, err = try(t, sweep, folder, "--include", file, "-o", "p_up=0.3")
 	require.ErrorContains(t, err, "another p_up")
 }
-
-func TestReproducePendulum(t *testing.T) {
-	folder := t.TempDir()
-	out := run(t, "reproduce pendulum --seeds 1 --steps 1000 --out", folder)
-	require.Regexp(t, `B, literal .* balances on half the samples .* does not hold: 0 of 1`, out, "an untrained policy cannot balance")
-	requirePictures(t, folder, "figure1", "figure2", "figure3", "figure4", "figure4-literal")
-}

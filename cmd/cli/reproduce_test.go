@@ -1,0 +1,14 @@
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestReproducePendulum(t *testing.T) {
+	folder := t.TempDir()
+	out := run(t, "reproduce pendulum --seeds 1 --steps 1000 --out", folder)
+	require.Regexp(t, `B, literal .* balances on half the samples .* does not hold: 0 of 1`, out, "an untrained policy cannot balance")
+	requirePictures(t, folder, "figure1", "figure2", "figure3", "figure4", "figure4-literal")
+}
