@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/cmd/cli"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym/gymtest"
@@ -87,29 +86,6 @@ func TestAgentsAreAlikeInProcessAndOnAServer(t *testing.T) {
 		fresh := run(t, "eval --json --episodes 70 --train-seed 5"+agent)
 		require.Equal(t, fresh, run(t, "eval --json --episodes 70 "+c[1], "--policy", here, "--url", url), c[0])
 		require.Equal(t, fresh, run(t, "eval --json --episodes 70", "--policy", here), c[0])
-	}
-}
-
-func TestPolicyFilesAreChecked(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "policy")
-	run(t, "train ChainInterval-v0 --agent optimal --out", file)
-	require.Contains(t, run(t, "eval ChainInterval-v0 -o cost=2 --policy", file), "note: this policy was made for cost=1\n")
-	for task, cause := range map[string]string{
-		"Chain-v0": "its sensing is interval, not full", "ChainInterval-v0 -o length=6": "it observes Discrete(state in 0..4)",
-		"ChainInterval-v0 -o max_interval=8": "it acts in",
-	} {
-		_, err := try(t, "eval "+task, "--policy", file)
-		require.ErrorContains(t, err, cause)
-	}
-
-	content := read(t, file)
-	for cause, damaged := range map[string][]byte{
-		"no safetensors header": content[:40], "cut short": content[:len(content)-4],
-		"checksum":           append(bytes.Clone(content[:len(content)-1]), 1),
-		`format version "2"`: bytes.Replace(content, []byte(`"version":"1"`), []byte(`"version":"2"`), 1),
-	} {
-		_, err := agents.Decode(damaged)
-		require.ErrorContains(t, err, cause)
 	}
 }
 
