@@ -3,6 +3,7 @@ package lake
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/peekgym/peekgym/gym"
@@ -28,8 +29,9 @@ func (m *Map) UnmarshalJSON(text []byte) error {
 	case json.Unmarshal(text, &joined) == nil:
 		*m = strings.FieldsFunc(joined, func(r rune) bool { return strings.ContainsRune("/,[] \r\n", r) })
 	case json.Unmarshal(text, &letters) == nil:
-		for _, row := range letters {
-			*m = append(*m, strings.Join(row, ""))
+		*m = make(Map, len(letters))
+		for i, row := range letters {
+			(*m)[i] = strings.Join(row, "")
 		}
 	default:
 		return json.Unmarshal(text, (*[]string)(m))
@@ -50,6 +52,15 @@ type Config struct {
 // New returns Gymnasium's default lake.
 func New() gym.Config {
 	return &Config{MapName: "4x4", Slippery: true, SuccessRate: 1.0 / 3, Rewards: []float64{1, 0, 0}}
+}
+
+// CheckNull refuses what asks Gymnasium for a random map, which would differ each time that the task is built.
+func (c *Config) CheckNull(name string) error {
+	if name == "map_name" && c.Desc == nil {
+		return errors.New("with no map_name and no desc, Gymnasium draws a random map, and peekgym does not: " +
+			"pass desc, such as desc=generate_random_map(size=8, seed=0) from gymnasium.envs.toy_text.frozen_lake")
+	}
+	return nil
 }
 
 // Lake is the dynamics. State row*width + column is a cell.

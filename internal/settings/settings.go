@@ -35,6 +35,7 @@ type field struct {
 	name  string
 	tag   reflect.StructTag
 	value reflect.Value
+	owner any
 }
 
 func fields(targets ...any) []field {
@@ -43,7 +44,7 @@ func fields(targets ...any) []field {
 		value := reflect.Indirect(reflect.ValueOf(target))
 		for _, f := range reflect.VisibleFields(value.Type()) {
 			if f.Tag.Get("doc") != "" {
-				all = append(all, field{f.Tag.Get("json"), f.Tag, value.FieldByIndex(f.Index)})
+				all = append(all, field{f.Tag.Get("json"), f.Tag, value.FieldByIndex(f.Index), target})
 			}
 		}
 	}
@@ -68,6 +69,12 @@ func Values(targets ...any) map[string]any {
 	return values
 }
 
+// NullChecker is for a struct with a setting whose null does not always ask for the default.
+type NullChecker interface {
+	// CheckNull is called for each of the struct's settings that was given as null, once the others are set.
+	CheckNull(name string) error
+}
+
 // Decode sets the fields that values names. A nil value keeps the default.
 // The kind, such as "option", is what messages call a setting.
 func Decode(kind string, values map[string]any, targets ...any) error {
@@ -76,26 +83,40 @@ func Decode(kind string, values map[string]any, targets ...any) error {
 	for i, f := range all {
 		names[i] = f.name
 	}
+	var nulls []field
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		i := slices.Index(names, name)
 		if i < 0 {
 			return &Error{name, Unknown(kind, name, names)}
 		}
-		if err := all[i].set(values[name]); err != nil {
-			return &Error{name, fmt.Sprintf("%s %s: %v", kind, name, err)}
+		f := all[i]
+		text, err := json.Marshal(values[name])
+		if err != nil {
+			return f.refuse(kind, fmt.Errorf("must be %s, not %v", wanted(f.value.Type()), values[name]))
+		}
+		if string(text) == "null" {
+			nulls = append(nulls, f)
+			continue
+		}
+		if err := f.set(text); err != nil {
+			return f.refuse(kind, err)
+		}
+	}
+	for _, f := range nulls {
+		if checker, ok := f.owner.(NullChecker); ok {
+			if err := checker.CheckNull(f.name); err != nil {
+				return f.refuse(kind, err)
+			}
 		}
 	}
 	return nil
 }
 
-func (f field) set(value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return fmt.Errorf("must be %s, not %v", wanted(f.value.Type()), value)
-	}
-	if string(text) == "null" {
-		return nil
-	}
+func (f field) refuse(kind string, cause error) error {
+	return &Error{f.name, fmt.Sprintf("%s %s: %v", kind, f.name, cause)}
+}
+
+func (f field) set(text []byte) error {
 	// People write counts as 1e6 or 200.0, which JSON's reader takes only for floats.
 	if number, err := strconv.ParseFloat(string(text), 64); err == nil && f.value.CanInt() {
 		text = strconv.AppendFloat(nil, number, 'f', -1, 64)
