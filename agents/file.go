@@ -20,7 +20,9 @@ import (
 
 const (
 	fileFormat  = "peekgym-policy"
-	fileVersion = "1"
+	fileVersion = "2"
+	// headerChecksumKey is new in version 2.
+	headerChecksumKey = "header_crc32"
 )
 
 // Fit is what a task must share with a policy's own for the policy to play it.
@@ -36,9 +38,13 @@ type Fit struct {
 func FitOf(task *gym.Task) Fit {
 	fit := Fit{Sensing: task.Rules.Sensing, Action: task.Sight.Action, Observation: task.Sight.Observation}
 	if model := tabular.Of(task.Dynamics); model != nil {
-		fit.Names = crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q", model.States, model.Actions))
+		fit.Names = namesChecksum(model.States, model.Actions)
 	}
 	return fit
+}
+
+func namesChecksum(states, actions []string) uint32 {
+	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q", states, actions))
 }
 
 func (f Fit) check(task Fit) error {
@@ -72,6 +78,21 @@ func (t Tensors) Checksum() string {
 	return strconv.FormatUint(uint64(sum), 10)
 }
 
+// HeaderChecksum is the CRC-32 of a file's other metadata, which include the tensors' checksum, and of the tensors' names
+// and shapes. It is taken of what the header says and not of its bytes, which another safetensors writer may lay out anew.
+func (t Tensors) HeaderChecksum(metadata map[string]string) string {
+	sum := crc32.NewIEEE()
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		if key != headerChecksumKey {
+			fmt.Fprintf(sum, "%s\x00%s\x00", key, metadata[key])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		fmt.Fprintf(sum, "%s\x00%d\x00", name, t[name].Shape)
+	}
+	return strconv.FormatUint(uint64(sum.Sum32()), 10)
+}
+
 // Encode returns the content of the policy's file, which is in the safetensors format.
 func (t *Trained) Encode() ([]byte, error) {
 	metadata := map[string]string{"format": fileFormat, "version": fileVersion, "agent": t.Agent, "task": t.Task, "crc32": t.Tensors.Checksum()}
@@ -82,6 +103,7 @@ func (t *Trained) Encode() ([]byte, error) {
 		}
 		metadata[name] = string(text)
 	}
+	metadata[headerChecksumKey] = t.Tensors.HeaderChecksum(metadata)
 	return safetensors.Encode(t.Tensors, metadata), nil
 }
 
@@ -89,13 +111,19 @@ func (t *Trained) Encode() ([]byte, error) {
 func Decode(content []byte) (*Trained, error) {
 	tensors, metadata, err := safetensors.Decode(content)
 	t := &Trained{Agent: metadata["agent"], Task: metadata["task"], Tensors: tensors}
+	version := metadata["version"]
+	headerChecksum, hasHeaderChecksum := metadata[headerChecksumKey]
+	// A later file whose version was damaged must not pass for one that has no such checksum.
+	isVersion1 := version == "1" && !hasHeaderChecksum
 	switch {
 	case err != nil:
 		return nil, err
 	case metadata["format"] != fileFormat:
 		return nil, errors.New("it was not written by peekgym")
-	case metadata["version"] != fileVersion:
-		return nil, fmt.Errorf("it has format version %.20q, and this peekgym reads version %s", metadata["version"], fileVersion)
+	case version != "1" && version != fileVersion:
+		return nil, fmt.Errorf("it has format version %.20q, and this peekgym reads versions 1 and %s", version, fileVersion)
+	case !isVersion1 && headerChecksum != t.Tensors.HeaderChecksum(metadata):
+		return nil, errors.New("its header is damaged: it does not match its checksum")
 	case metadata["crc32"] != t.Tensors.Checksum():
 		return nil, errors.New("its tensors are damaged: they do not match its checksum")
 	}
@@ -103,6 +131,9 @@ func Decode(content []byte) (*Trained, error) {
 		if json.Unmarshal([]byte(metadata[name]), value) != nil {
 			return nil, fmt.Errorf("its record of %s is damaged", name)
 		}
+	}
+	if isVersion1 {
+		t.keepFirstReading()
 	}
 	return t, nil
 }

@@ -96,7 +96,12 @@ func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Traine
 
 // Policy returns a trained policy for a task, which may differ from its own in prices or physics, but not in kind.
 func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
-	if err := trained.Fit.check(FitOf(task)); err != nil {
+	fit := trained.Fit
+	controls := trained.renumbering(task)
+	if controls != nil {
+		fit.Names = FitOf(task).Names
+	}
+	if err := fit.check(FitOf(task)); err != nil {
 		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.Task, task.ID, err)
 	}
 	agent, err := r.Find(trained.Agent)
@@ -107,5 +112,9 @@ func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return trainer.Policy(task, trained.Tensors)
+	policy, err := trainer.Policy(task, trained.Tensors)
+	if err != nil || controls == nil {
+		return policy, err
+	}
+	return renumbered(policy, task.Sight.Action, controls), nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -32,7 +33,11 @@ func (c *taskChoice) build(name string, base gym.Options) (*gym.Task, error) {
 		if _, missing := os.Stat(name); missing != nil && filepath.Ext(name) == "" {
 			return nil, unknown
 		}
-		name, options["model"] = "Tabular-v0", name
+		if _, twice := options["model"]; twice {
+			return nil, fmt.Errorf("%s is a model, and -o model gives another: choose one", name)
+		}
+		options["model"] = name
+		name = "Tabular-v0"
 	}
 	if path, ok := options["model"].(string); ok {
 		content, err := os.ReadFile(path)

@@ -8,7 +8,7 @@ import (
 )
 
 func FuzzModels(f *testing.F) {
-	for _, seed := range []string{awkward, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`} {
+	for _, seed := range []string{awkward, escaped, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {

@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -15,20 +14,23 @@ const (
 	maxStates = 1_000_000
 	// maxRows bounds states times actions.
 	maxRows = 1 << 22
-	// rounding is how far from 1 a row may sum.
-	rounding = 0.01 + 1e-9
 )
 
-// reader builds a model. rows has the outcomes by state and action; a nil row stays where it is.
+// reader builds a model.
 type reader struct {
-	reserve         gym.Reserve
+	reserve gym.Reserve
+	// firstFormat is [File.FirstFormat].
+	firstFormat     bool
 	states, actions names
-	terminal        []bool
-	rows            [][]tabular.Outcome
-	rewards         []float64
+	// terminal, and the reward for entering, are by state.
+	terminal []bool
+	entering []float64
+	// rows and rewards are by state and action. A nil row stays where it is.
+	rows    [][]tabular.Outcome
+	rewards []float64
 }
 
-func readModel(root *yaml.Node, reserve gym.Reserve) (*tabular.Model, error) {
+func (r *reader) readModel(root *yaml.Node) (*tabular.Model, error) {
 	top := map[string]*yaml.Node{"P": root}
 	var err error
 	if !isTable(root) {
@@ -36,7 +38,6 @@ func readModel(root *yaml.Node, reserve gym.Reserve) (*tabular.Model, error) {
 			return nil, err
 		}
 	}
-	r := &reader{reserve: reserve}
 	switch {
 	case top["P"] != nil && (top["states"] != nil || top["actions"] != nil || top["terminal"] != nil):
 		err = at(top["P"], "a table P takes the place of states, actions and terminal")
@@ -68,7 +69,10 @@ func (r *reader) size(node *yaml.Node, states, actions int) error {
 	if err := r.reserve(3 * tabular.Footprint(states, 4*states*actions, states*actions)); err != nil {
 		return err
 	}
-	r.terminal, r.rows, r.rewards = make([]bool, states), make([][]tabular.Outcome, states*actions), make([]float64, states*actions)
+	r.terminal = make([]bool, states)
+	r.entering = make([]float64, states)
+	r.rows = make([][]tabular.Outcome, states*actions)
+	r.rewards = make([]float64, states*actions)
 	return nil
 }
 
@@ -82,7 +86,7 @@ func (r *reader) outcomes(state, action int) []tabular.Outcome {
 		row = []tabular.Outcome{{Probability: 1, Next: int32(state)}}
 	}
 	for k := range row {
-		row[k].Reward += r.rewards[i]
+		row[k].Reward += r.rewards[i] + r.entering[row[k].Next]
 		row[k].Ends = row[k].Ends || r.terminal[row[k].Next]
 	}
 	return row
@@ -93,6 +97,9 @@ func (r *reader) readStates(node *yaml.Node, actions int) error {
 		count, err := strconv.Atoi(node.Value)
 		if err != nil {
 			return at(node, "states must be a list of names or a count, not %s", found(node))
+		}
+		if err := r.checkDigits(node.Value, node); err != nil {
+			return within(err, "states")
 		}
 		if err := r.size(node, count, actions); err != nil {
 			return err
@@ -114,24 +121,6 @@ func (r *reader) readStates(node *yaml.Node, actions int) error {
 		}
 	}
 	return r.size(node, len(list), actions)
-}
-
-func (r *reader) readTerminal(node *yaml.Node) error {
-	if r.absent(node, r.states) {
-		return nil
-	}
-	items := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode {
-		items = node.Content
-	}
-	for _, item := range items {
-		state, err := r.states.find(item)
-		if err != nil {
-			return within(err, "terminal")
-		}
-		r.terminal[state] = true
-	}
-	return nil
 }
 
 // absent reports whether an optional name is left out. The word null counts as a name where there is one so called.
@@ -157,7 +146,7 @@ func (r *reader) readActions(top map[string]*yaml.Node) error {
 		return err
 	}
 	if err := r.readTerminal(top["terminal"]); err != nil {
-		return err
+		return within(err, "terminal")
 	}
 	for action, e := range actions {
 		if err := r.readAction(action, e.value); err != nil {
@@ -174,7 +163,12 @@ func (r *reader) readAction(action int, node *yaml.Node) error {
 	}
 	width := len(r.actions.list)
 	err = r.states.each(parts["transitions"], func(state int, row *yaml.Node) (err error) {
-		if r.rows[state*width+action], err = r.distribution(row, r.terminal[state]); err != nil {
+		if r.terminal[state] {
+			err = r.checkTerminalRow(state, row)
+		} else {
+			r.rows[state*width+action], err = r.distribution(row)
+		}
+		if err != nil {
 			return within(err, "state %.60q", r.states.list[state])
 		}
 		return nil
@@ -182,73 +176,43 @@ func (r *reader) readAction(action int, node *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	reward := func(state int, value *yaml.Node) (err error) {
-		if r.rewards[state*width+action], err = number(value); err != nil {
-			return within(err, "the reward of state %.60q", r.states.list[state])
-		}
-		return nil
-	}
-	rewards := parts["rewards"]
-	if isNull(rewards) || rewards.Kind != yaml.ScalarNode {
-		return r.states.each(rewards, reward)
-	}
-	for state := 0; state < len(r.states.list) && err == nil; state++ {
-		err = reward(state, rewards)
+	rewards, err := r.readRewards(parts["rewards"])
+	for state, reward := range rewards {
+		r.rewards[state*width+action] = reward
 	}
 	return err
 }
 
-// distribution reads one state's name, probabilities by name, or a list of them. Those of an unused row may sum to anything.
-func (r *reader) distribution(node *yaml.Node, unused bool) (row []tabular.Outcome, err error) {
-	if node.Kind == yaml.ScalarNode && !r.absent(node, r.states) {
-		state, err := r.states.find(node)
-		return []tabular.Outcome{{Probability: 1, Next: int32(state)}}, err
+// readRewards returns an action's rewards by state, from one number, a list, or {state: reward}.
+func (r *reader) readRewards(node *yaml.Node) ([]float64, error) {
+	if isNull(node) {
+		return nil, nil
 	}
-	err = r.states.each(node, func(next int, value *yaml.Node) error {
-		p, err := probability(value)
+	if node.Kind == yaml.ScalarNode {
+		reward, err := r.number(node)
 		if err != nil {
-			return within(err, "to %.60q", r.states.list[next])
+			return nil, within(err, "rewards")
 		}
-		if p > 0 {
-			row = append(row, tabular.Outcome{Probability: p, Next: int32(next)})
+		return slices.Repeat([]float64{reward}, len(r.states.list)), nil
+	}
+	rewards := make([]float64, len(r.states.list))
+	err := r.states.each(node, func(state int, value *yaml.Node) (err error) {
+		if rewards[state], err = r.number(value); err != nil {
+			return within(err, "the reward of state %.60q", r.states.list[state])
 		}
 		return nil
 	})
-	if err != nil || unused {
+	if err != nil {
 		return nil, err
 	}
-	// The order of a row's keys must not change what a seed draws.
-	slices.SortFunc(row, func(a, b tabular.Outcome) int { return int(a.Next - b.Next) })
-	return row, normalise(row, node)
-}
-
-func probability(node *yaml.Node) (float64, error) {
-	p, err := number(node)
-	if p < 0 {
-		return 0, at(node, "the probability %g is negative", p)
-	}
-	return p, err
-}
-
-func normalise(row []tabular.Outcome, node *yaml.Node) error {
-	sum := 0.0
-	for _, o := range row {
-		sum += o.Probability
-	}
-	if math.Abs(sum-1) > rounding {
-		return at(node, "the probabilities sum to %.6g, not 1", sum)
-	}
-	for i := range row {
-		row[i].Probability /= sum
-	}
-	return nil
+	return rewards, r.checkTerminalRewards(node, rewards)
 }
 
 func (r *reader) readHeader(top map[string]*yaml.Node, root *yaml.Node) (h tabular.Header, err error) {
 	h = tabular.Header{States: r.states.list, Actions: r.actions.list, Idle: tabular.NoIdle, Discount: 1, MaxTicks: 200}
 	start := []tabular.Outcome{{Probability: 1}}
 	if node := top["start"]; !r.absent(node, r.states) {
-		if start, err = r.distribution(node, false); err != nil {
+		if start, err = r.distribution(node); err != nil {
 			return h, within(err, "start")
 		}
 		root = node
@@ -265,7 +229,7 @@ func (r *reader) readHeader(top map[string]*yaml.Node, root *yaml.Node) (h tabul
 		}
 	}
 	if node := top["discount"]; node != nil {
-		if h.Discount, err = number(node); err != nil {
+		if h.Discount, err = r.number(node); err != nil {
 			return h, within(err, "discount")
 		}
 		if h.Discount <= 0 || h.Discount > 1 {

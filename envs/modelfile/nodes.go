@@ -2,9 +2,7 @@ package modelfile
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -54,10 +52,27 @@ func expand(root *yaml.Node) (count int, err error) {
 	return count, err
 }
 
+// plainTags change nothing in how a model is read. PyYAML writes the last for the outcomes of a toy-text table.
+var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!merge", "!!python/tuple"}
+
+// simplify carries out the merges in an expanded tree, and refuses any tag that would be ignored.
+func (r *reader) simplify(node *yaml.Node) error {
+	isTagged := node.Style&yaml.TaggedStyle != 0
+	if isTagged && !r.firstFormat && !slices.Contains(plainTags, node.Tag) {
+		return at(node, "the tag %.60q means nothing in a model: write the value itself, and quote a name that begins with !", node.Tag)
+	}
+	for _, child := range node.Content {
+		if err := r.simplify(child); err != nil {
+			return err
+		}
+	}
+	return r.merge(node)
+}
+
 // entry is a key and its value. A key is taken as written, so null, no and 1 are names like any other.
 type entry struct{ key, value *yaml.Node }
 
-// entries lists a mapping in its order, with any that << merges into it. An empty value is an empty mapping.
+// entries lists a mapping in its order. An empty value is an empty mapping.
 func entries(node *yaml.Node) ([]entry, error) {
 	if isNull(node) {
 		return nil, nil
@@ -65,7 +80,7 @@ func entries(node *yaml.Node) ([]entry, error) {
 	if node.Kind != yaml.MappingNode {
 		return nil, at(node, "expected keys with values, as in {name: value}, but found %s", found(node))
 	}
-	var all, merged []entry
+	var all []entry
 	lines := make(map[string]int, len(node.Content)/2)
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
@@ -76,14 +91,9 @@ func entries(node *yaml.Node) ([]entry, error) {
 			return nil, at(key, "duplicate key %.60q, first on line %d", key.Value, line)
 		}
 		lines[key.Value] = key.Line
-		var err error
-		if key.Tag != "!!merge" {
-			all = append(all, entry{key, pair[1]})
-		} else if merged, err = entries(pair[1]); err != nil {
-			return nil, err
-		}
+		all = append(all, entry{key, pair[1]})
 	}
-	return append(all, slices.DeleteFunc(merged, func(e entry) bool { return lines[e.key.Value] > 0 })...), nil
+	return all, nil
 }
 
 // record reads a mapping that may have only the known keys.
@@ -110,21 +120,6 @@ func found(node *yaml.Node) string {
 	default:
 		return fmt.Sprintf("%.40q", node.Value)
 	}
-}
-
-// number reads a decimal, or a fraction such as 1/3.
-func number(node *yaml.Node) (float64, error) {
-	top, bottom, fraction := strings.Cut(node.Value, "/")
-	x, err := strconv.ParseFloat(strings.TrimSpace(top), 64)
-	if fraction && err == nil {
-		var divisor float64
-		divisor, err = strconv.ParseFloat(strings.TrimSpace(bottom), 64)
-		x /= divisor
-	}
-	if err != nil || !(math.Abs(x) <= 1e100) {
-		return 0, at(node, "expected a number such as 0.25 or 1/4, but found %s", found(node))
-	}
-	return x, nil
 }
 
 // names numbers a model's states or actions.

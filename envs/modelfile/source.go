@@ -7,11 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
+	"reflect"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -25,6 +21,10 @@ const MaxBytes = 40 << 20
 type File struct {
 	Name    string `json:"file"`
 	Content []byte `json:"base64"`
+	// FirstFormat reads the text as the first release did, for the policies saved then. Any row within 0.01 of
+	// summing to 1 is rescaled, what cannot be used is ignored, and keys merged by << come last.
+	// Snapshots and evaluations compare options as JSON, so it is left out there when unset.
+	FirstFormat bool `json:"first_format,omitempty"`
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -61,7 +61,7 @@ func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 	if c.Model == nil {
 		return nil, gym.Errorf(gym.BadOption, "this task needs the option model: a YAML or JSON file, or a dict").In("model")
 	}
-	model, err := Parse(c.Model.Content, reserve)
+	model, err := c.Model.Parse(reserve)
 	if err != nil {
 		refusal := gym.AsError(err, gym.BadOption).In("model")
 		refusal.Message = cmp.Or(c.Model.Name, "model") + ": " + refusal.Message
@@ -72,33 +72,40 @@ func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 
 // Parse reads a model.
 func Parse(content []byte, reserve gym.Reserve) (*tabular.Model, error) {
+	return File{Content: content}.Parse(reserve)
+}
+
+// AsFirstRead returns a file that means now what f meant to the first release. It is f itself unless the rules differ on it.
+func (f File) AsFirstRead() File {
+	first := f
+	first.FirstFormat = true
+	then, _ := first.Parse(unbounded)
+	now, _ := f.Parse(unbounded)
+	if reflect.DeepEqual(then, now) {
+		return f
+	}
+	return first
+}
+
+// Parse reads the file's model.
+func (f File) Parse(reserve gym.Reserve) (*tabular.Model, error) {
+	content := f.Content
 	if len(content) > MaxBytes {
 		return nil, gym.Errorf(tabular.ModelTooLarge, "a model may have %d bytes, not %d", MaxBytes, len(content))
 	}
-	// The YAML reader makes a node of some 200 bytes for each value, and no value comes without one of these marks.
+	// The readers make a node of some 200 bytes for each value, and no value comes without one of these marks.
 	marks := 0
 	for _, mark := range []byte(",:[{-?\n") {
 		marks += bytes.Count(content, []byte{mark})
 	}
-	if err := reserve(4*len(content) + 300*marks); err != nil {
+	if err := reserve(5*len(content) + 300*marks); err != nil {
 		return nil, err
 	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%s (it is not valid YAML or JSON: look for tabs, no-break spaces or code fences)",
-				strings.TrimPrefix(err.Error(), "yaml: "))
-		}
-		if next := document.Content[0]; !isNull(next) && root != nil {
-			return nil, at(next, "a second document begins; a file holds one model")
-		} else if !isNull(next) {
-			root = next
-		}
+	root, err := readDocument(content)
+	if err != nil {
+		return nil, err
 	}
-	if root == nil {
+	if isNull(root) {
 		return nil, errors.New("it is empty")
 	}
 	values, err := expand(root)
@@ -108,5 +115,9 @@ func Parse(content []byte, reserve gym.Reserve) (*tabular.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readModel(root, reserve)
+	r := &reader{reserve: reserve, firstFormat: f.FirstFormat}
+	if err := r.simplify(root); err != nil {
+		return nil, err
+	}
+	return r.readModel(root)
 }

@@ -47,14 +47,15 @@ func (r *reader) readTable(table *yaml.Node) error {
 	})
 }
 
-func (r *reader) readOutcomes(list *yaml.Node) (row []tabular.Outcome, err error) {
+func (r *reader) readOutcomes(list *yaml.Node) ([]tabular.Outcome, error) {
+	var w row
 	for _, item := range list.Content {
 		if item.Kind != yaml.SequenceNode || len(item.Content) != 4 {
 			return nil, at(item, "an outcome must be [probability, next state, reward, terminated]")
 		}
-		p, badChance := probability(item.Content[0])
+		p, badChance := r.probability(item.Content[0])
 		next, badState := r.states.find(item.Content[1])
-		reward, badReward := number(item.Content[2])
+		reward, badReward := r.number(item.Content[2])
 		ends, err := strconv.ParseBool(item.Content[3].Value)
 		if err != nil {
 			err = at(item, "terminated must be true or false, not %s", found(item.Content[3]))
@@ -62,7 +63,7 @@ func (r *reader) readOutcomes(list *yaml.Node) (row []tabular.Outcome, err error
 		if err := cmp.Or(badChance, badState, badReward, err); err != nil {
 			return nil, err
 		}
-		row = append(row, tabular.Outcome{Probability: p, Next: int32(next), Reward: reward, Ends: ends})
+		w.add(tabular.Outcome{Probability: p, Next: int32(next), Reward: reward, Ends: ends}, item.Content[0].Value)
 	}
-	return row, normalise(row, list)
+	return r.normalise(w, list)
 }

@@ -1,0 +1,121 @@
+package modelfile
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/peekgym/peekgym/gym/tabular"
+)
+
+const (
+	// The error that rounding may explain in a row's sum is held between these.
+	leastRounding = 1e-6
+	mostRounding  = 0.01
+	// Arithmetic such as 1 - 0.9 - 0.1 leaves a zero within these, in each precision.
+	noise64 = 1e-12
+	noise32 = 1e-6
+	// slack lets a sum that lies exactly on its limit pass, in either precision.
+	slack = 1e-7
+)
+
+// row is a distribution as it was typed.
+type row struct {
+	outcomes []tabular.Outcome
+	// rounded counts the entries that may have been rounded, and finest is the most decimal places among them.
+	rounded, finest int
+}
+
+// add appends an outcome whose probability was typed as text.
+func (w *row) add(o tabular.Outcome, text string) {
+	// A zero may be a forgotten entry, and rescaling gives it nothing. So a matrix is held to the same as its sparse form.
+	if o.Probability == 0 {
+		return
+	}
+	w.outcomes = append(w.outcomes, o)
+	if isFloat32(o.Probability, text) {
+		text = strconv.FormatFloat(o.Probability, 'f', -1, 32)
+	}
+	// Fractions and whole numbers are exact.
+	if strings.Contains(text, "/") || places(text) <= 0 {
+		return
+	}
+	w.rounded++
+	w.finest = max(w.finest, places(text))
+}
+
+// rounding is how far from 1 rounding can have moved the sum: half a unit of the finest place, for each entry.
+func (w *row) rounding() float64 {
+	halfUnit := math.Pow10(-w.finest) / 2
+	return min(max(float64(w.rounded)*halfUnit, leastRounding), mostRounding)
+}
+
+// normalise rescales a row that sums to 1 but for rounding.
+func (r *reader) normalise(w row, node *yaml.Node) ([]tabular.Outcome, error) {
+	sum := 0.0
+	for _, o := range w.outcomes {
+		sum += o.Probability
+	}
+	allowed := w.rounding()
+	if r.firstFormat {
+		allowed = mostRounding
+	}
+	if gap := math.Abs(sum - 1); gap > allowed+slack {
+		fault := "missing"
+		if sum > 1 {
+			fault = "too much"
+		}
+		return nil, at(node, "the probabilities sum to %.7g, not 1: %.4g is %s, and rounding explains at most %.4g", sum, gap, fault, allowed)
+	}
+	for i := range w.outcomes {
+		w.outcomes[i].Probability /= sum
+	}
+	return w.outcomes, nil
+}
+
+func (r *reader) probability(node *yaml.Node) (float64, error) {
+	p, err := r.number(node)
+	if err != nil {
+		return 0, err
+	}
+	noise := noise64
+	if isFloat32(p, node.Value) {
+		noise = noise32
+	}
+	if p < -noise {
+		return 0, at(node, "the probability %g is negative", p)
+	}
+	return max(p, 0), nil
+}
+
+// readRow reads one state's name, probabilities by name, or a list of them.
+func (r *reader) readRow(node *yaml.Node) (row, error) {
+	if node.Kind == yaml.ScalarNode && !r.absent(node, r.states) {
+		state, err := r.states.find(node)
+		return row{outcomes: []tabular.Outcome{{Probability: 1, Next: int32(state)}}}, err
+	}
+	var w row
+	err := r.states.each(node, func(next int, value *yaml.Node) error {
+		p, err := r.probability(value)
+		if err != nil {
+			return within(err, "to %.60q", r.states.list[next])
+		}
+		w.add(tabular.Outcome{Probability: p, Next: int32(next)}, value.Value)
+		return nil
+	})
+	// The order of a row's keys must not change what a seed draws.
+	slices.SortFunc(w.outcomes, func(a, b tabular.Outcome) int { return int(a.Next - b.Next) })
+	return w, err
+}
+
+// distribution reads a row that must sum to 1.
+func (r *reader) distribution(node *yaml.Node) ([]tabular.Outcome, error) {
+	w, err := r.readRow(node)
+	if err != nil {
+		return nil, err
+	}
+	return r.normalise(w, node)
+}
