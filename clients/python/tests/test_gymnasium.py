@@ -57,7 +57,7 @@ def test_vector_equals_sync(name, sensing, mode, where):
     oracle.close()
 
 
-def episode_length(env, lanes=None):
+def episode_length(env):
     env.reset(seed=0)
     action = np.zeros(env.action_space.shape, env.action_space.dtype)
     return next(steps for steps in range(1, 2000) if np.all(env.step(action)[3]))
@@ -70,12 +70,6 @@ def test_time_limits(options, steps):
     assert episode_length(gym.make("peekgym/PendulumSkip-v0", **options)) == steps
     for mode in AutoresetMode:
         assert episode_length(gym.make_vec("peekgym/PendulumSkip-v0", 2, autoreset_mode=mode, **options)) == steps
-
-
-@pytest.mark.parametrize("max_ticks", [0, 201])
-def test_a_limit_that_the_wrapper_would_cut_is_refused(max_ticks):
-    with pytest.raises(peekgym.InvalidInput, match="max_episode_steps"):
-        gym.make("peekgym/Pendulum-v1", max_ticks=max_ticks)
 
 
 def test_the_engine_counts_ticks_under_interval():

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from peekgym.errors import InvalidInput
+from peekgym import _limits, _toy_text
 
 Task = str | os.PathLike[str]
 
 
 def resolve(task: Task, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """Returns an id and its options. A model file may stand for the id."""
+    """Returns an id and its options as the engine takes them. A model file may stand for the id."""
     if not isinstance(task, str) or Path(task).suffix.lower() in (".yaml", ".yml", ".json"):
         task, options = "Tabular-v0", options | {"model": task}
+    options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")))
     if "model" in options:
         options = options | {"model": _content(options["model"])}
     if isinstance(options.get("desc"), np.ndarray):  # As a Gymnasium lake keeps its map.
@@ -28,11 +29,8 @@ def _content(model: Any) -> Any:
     if isinstance(model, os.PathLike) or (isinstance(model, str) and not ("\n" in model or model.startswith("{"))):
         path = Path(model).expanduser()
         return {"file": path.name, "base64": base64.b64encode(path.read_bytes()).decode()}
-    if hasattr(model, "unwrapped"):
-        env = model.unwrapped
-        if not hasattr(env, "P"):
-            raise InvalidInput(f"model must be a toy-text environment, and {env} has no table P")
-        model = {"P": env.P, "start": getattr(env, "initial_state_distrib", None)}
+    if _toy_text.is_env(model):
+        model = _toy_text.read(model)
     return _plain_keys(model)
 
 

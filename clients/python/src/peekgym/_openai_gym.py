@@ -6,8 +6,9 @@ from typing import Any
 import gymnasium
 from gym import core, spaces
 from gym.envs import registration
+from gym.wrappers.time_limit import TimeLimit
 
-from peekgym import _spaces
+from peekgym import _attributes, _limits, _spaces
 from peekgym.env import Env
 
 
@@ -20,7 +21,18 @@ class GymEnv(core.Env):  # type: ignore[misc]
         self.observation_space = _spaces.build(self.env._batch.spec["observation_space"], spaces)
 
     spec = Env.spec
-    _spec = None
+    _spec: Any = None
+    _steps_given = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        _attributes.check_assignment(self, self.env._batch if "env" in vars(self) else None, name)
+        super().__setattr__(name, value)
+
+    def _meet_time_limit(self, steps: int) -> int:
+        steps = self.env._meet_time_limit(steps)
+        if self._spec is not None:
+            self._spec.max_episode_steps = steps
+        return steps
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         result = self.env.reset(seed=seed, options=options)
@@ -35,6 +47,9 @@ class GymEnv(core.Env):  # type: ignore[misc]
 
     def close(self) -> None:
         self.env.close()
+
+
+_limits.introduce(TimeLimit, GymEnv)
 
 
 def register() -> None:

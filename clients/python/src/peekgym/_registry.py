@@ -8,7 +8,7 @@ from typing import Any
 
 import gymnasium
 
-from peekgym import _server
+from peekgym import _attributes, _limits, _server
 from peekgym._connection import Address, Connection
 
 
@@ -35,7 +35,9 @@ def register_local() -> None:
 
 
 def _add(task: dict[str, Any]) -> str:
-    name, horizon = f"peekgym/{task['id']}", task["max_ticks"] or None
+    name = f"peekgym/{task['id']}"
+    horizon = _limits.Default(task["max_ticks"]) if task["max_ticks"] else None
+    _attributes.OPTIONS[task["id"]] = {option["name"] for option in task["options"]}
     if name not in gymnasium.registry:
         gymnasium.register(
             name,

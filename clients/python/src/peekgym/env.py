@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium
 
-from peekgym import _spaces
+from peekgym import _attributes, _limits, _spaces, _toy_text
 from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
 from peekgym._remote import Remote
@@ -16,6 +16,10 @@ class Env(Remote, gymnasium.Env[Any, Any]):
     """A task on a peekgym server. Other keywords are the task's options."""
 
     metadata = METADATA
+    _horizon: int | None = None
+    # Whether the limit is the task's default, and that of a model which is an environment.
+    _no_limit_given = False
+    _model_limit: int | None = None
 
     def __init__(
         self,
@@ -29,15 +33,46 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         **options: Any,
     ) -> None:
         """``horizon`` is set by ``gymnasium.make``: the limit of the TimeLimit wrapper that it adds by default."""
-        address = Address(url, token, timeout)
-        batch = Batch(address, task, options, None, "disabled", render_mode)
-        if horizon and not batch.spec["multi_tick"]:
-            _leave_limit_to_wrapper(batch, options.get("max_ticks"), horizon)
+        self._horizon = horizon
+        self._no_limit_given = not _limits.any_given(options)
+        self._model_limit = _toy_text.time_limit(options.get("model"))
+        self._seeded = False
+        if horizon is not None and self._no_limit_given:
+            options["max_ticks"] = 0  # The limit is the wrapper's, if there is to be one.
+        batch = Batch(Address(url, token, timeout), task, options, None, "disabled", render_mode)
         # Some versions of SyncVectorEnv write their autoreset mode into this.
         self.render_mode, self.metadata = render_mode, dict(METADATA)
         self.action_space = _spaces.build(batch.spec["action_space"])
         self.observation_space = _spaces.build(batch.spec["observation_space"])
         self._adopt(batch)
+
+    def _meet_time_limit(self, steps: int) -> int:
+        """Returns the limit for a new TimeLimit wrapper to keep, given the one that it was made with."""
+        horizon = self._horizon
+        self._horizon = None  # Only the first wrapper is that of gymnasium.make.
+        if _limits.is_default(steps, horizon):
+            default = _limits.Default(self._take_default_limit(steps))
+            _limits.record(self.spec, default)
+            return default
+        if isinstance(steps, _limits.Default):
+            return steps
+        if self._no_limit_given and self._batch.spec["rules"]["max_ticks"]:
+            self._batch.limit_ticks(0)
+        _limits.record(self.spec, 0)
+        return _limits.ENDLESS if steps == -1 else steps  # Before version 1, make passes -1 on.
+
+    def _take_default_limit(self, steps: int) -> int:
+        if not self._no_limit_given:
+            return _limits.most_steps(self._batch.spec["rules"])
+        if self._batch.spec["multi_tick"]:  # The default is in ticks, which a wrapper cannot count.
+            self._batch.limit_ticks(self._model_limit)
+            return _limits.most_steps(self._batch.spec["rules"])
+        return self._model_limit or steps
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        # Left to itself, a wrapper would keep a name that nothing within it has.
+        _attributes.check_assignment(self, self._batch, name)
+        return super().set_wrapper_attr(name, value, force=force)
 
     def _bind(self) -> None:
         columns = self._batch.columns
@@ -51,13 +86,15 @@ class Env(Remote, gymnasium.Env[Any, Any]):
     def restore(self, snapshot: bytes) -> Any:
         """Returns to a ``snapshot`` of the same task and options, and gives its observation."""
         observations = self._batch.restore(snapshot)
+        self._seeded = True
         return observations.item() if observations.ndim == 1 else observations[0]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if isinstance(seed, list | tuple | str | bool):
             raise InvalidInput(f"a seed must be a whole number, not {seed!r}")
         with self._batch.lock:
-            self._batch.reset(seed, None, options)
+            self._batch.reset(self._implied_seed() if seed is None else seed, None, options)
+            self._seeded = True
             super().reset(seed=None if seed is None else operator.index(seed))
             return self._read_observation(), {}
 
@@ -90,13 +127,4 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         self._batch.close()
 
 
-def _leave_limit_to_wrapper(batch: Batch, max_ticks: int | None, horizon: int) -> None:
-    """``gymnasium.make(max_episode_steps=N)`` does not tell the environment, which must not end episodes sooner."""
-    if max_ticks is None:
-        batch.limit_steps(None)
-    elif not 0 < max_ticks <= horizon:
-        batch.close()
-        raise InvalidInput(
-            f"max_ticks={max_ticks} would be cut short by Gymnasium's time limit of {horizon} steps; "
-            f"pass max_episode_steps={max_ticks or -1} in its place"
-        )
+_limits.introduce(gymnasium.wrappers.TimeLimit, Env)

@@ -83,6 +83,9 @@ class PeekVecEnv(VecEnv):  # type: ignore[misc]
         return self.envs.render() or [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        if attr_name == "np_random_seed":
+            seeds = self.envs._by_lane(self.envs.np_random_seed)
+            return [seeds[lane] for lane in self._get_indices(indices)]
         name = f"single_{attr_name}" if attr_name in ("action_space", "observation_space") else attr_name
         return [getattr(self.envs, name) for _ in self._get_indices(indices)]
 

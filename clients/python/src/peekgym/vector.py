@@ -8,10 +8,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from peekgym import _spaces
+from peekgym import _limits, _spaces
 from peekgym._batch import METADATA, Batch
 from peekgym._connection import Address
-from peekgym._remote import Remote
+from peekgym._remote import UNKNOWN_SEED, Remote
 from peekgym.errors import InvalidInput
 
 Array = NDArray[Any]
@@ -26,7 +26,6 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        max_episode_steps: int | None = None,
         url: str | None = None,
         token: str | None = None,
         timeout: float = 60,
@@ -34,11 +33,18 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         horizon: int | None = None,
         **options: Any,
     ) -> None:
-        """``horizon`` is set by ``gymnasium.make_vec``: the ``max_episode_steps`` that it passes by default."""
+        """Other keywords are ``max_episode_steps`` and the task's options.
+
+        ``horizon`` is set by ``gymnasium.make_vec``: the ``max_episode_steps`` that it passes by default.
+        """
         mode = _mode(autoreset_mode)
+        if horizon is not None:
+            options.setdefault("max_episode_steps", -1)  # It passes none for a spec that has no limit.
+        if _limits.is_default(options.get("max_episode_steps"), horizon):
+            del options["max_episode_steps"]
+        self._steps_given = options.get("max_episode_steps") is not None
+        self._seeded = False
         batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), render_mode)
-        if max_episode_steps not in (None, horizon):
-            batch.limit_steps(max_episode_steps)
         self.metadata = {**METADATA, "autoreset_mode": mode}
         self.render_mode = render_mode
         self.num_envs = batch.spec["lanes"]
@@ -59,16 +65,47 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def restore(self, snapshot: bytes) -> Array:
         """Returns to a ``snapshot`` of the same task, options and batch, and gives its observations."""
-        return self._batch.restore(snapshot)
+        observations = self._batch.restore(snapshot)
+        self._seeded = True
+        return observations
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         options = dict(options or {})
-        observation = self._batch.reset(seed, options.pop("reset_mask", None), options)
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
+        mask = options.pop("reset_mask", None)
+        with self._batch.lock:
+            seeds = self._with_implied(seed)
+            observation = self._batch.reset(seeds, mask, options)
+            self._seeded = True
+            if isinstance(seed, int | np.integer) and mask is None:
+                super().reset(seed=int(seed))
+            elif seed is not None and self.np_random_seed != UNKNOWN_SEED:
+                self._note_lane_seeds(seed, mask)
         return observation, {}
+
+    def _with_implied(self, seed: Any) -> Any:
+        if seed is None:
+            return self._implied_seed()
+        if not _is_list(seed):
+            return seed
+        first = self._implied_seed()
+        if first is None:
+            return seed
+        return [first + lane if given is None else given for lane, given in enumerate(seed)]
+
+    def _note_lane_seeds(self, seed: Any, mask: Any) -> None:
+        """Lanes that were seeded apart have a tuple for ``np_random_seed``, as those of ``SyncVectorEnv`` do."""
+        seeds = self._by_lane(self.np_random_seed)
+        for lane, given in enumerate(self._by_lane(seed)):
+            if given is not None and (mask is None or mask[lane]):
+                seeds[lane] = int(given)
+        self._np_random_seed = tuple(seeds)  # type: ignore[assignment]
+
+    def _by_lane(self, seed: Any) -> list[Any]:
+        if _is_list(seed):
+            return list(seed)
+        return [int(seed) + lane for lane in range(self.num_envs)]
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self._batch
@@ -109,6 +146,12 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_batch"):  # Gymnasium also closes one whose making failed.
             self._batch.close()
+
+
+def _is_list(seed: Any) -> bool:
+    if isinstance(seed, np.ndarray):
+        return seed.ndim > 0
+    return isinstance(seed, list | tuple | range)
 
 
 def _mode(mode: AutoresetMode | str) -> AutoresetMode:
