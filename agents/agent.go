@@ -21,6 +21,8 @@ type Agent struct {
 	Name, Doc string
 	// Learns is true if the policy comes from experience, and so depends on the seed.
 	Learns bool
+	// Revision is the release in which its results last changed, unless that is the first. A sweep does older runs again.
+	Revision string
 	// New returns a trainer with settings that suit the task, or says why the agent cannot play it.
 	New func(task *gym.Task) (Trainer, error)
 }

@@ -13,6 +13,12 @@ import (
 // Estimate is a mean and its 95% interval. One sample gives no interval: its ends are NaN, and null in JSON.
 type Estimate struct{ Mean, Low, High float64 }
 
+// Unknown stands for a measure that was not taken. It is null in JSON.
+func Unknown() Estimate { return around(math.NaN(), 0) }
+
+// Known is false for [Unknown].
+func (e Estimate) Known() bool { return !math.IsNaN(e.Mean) }
+
 func around(mean, half float64) Estimate { return Estimate{mean, mean - half, mean + half} }
 
 // reach is how many standard errors a 95% interval spans each way, by Student's t.
@@ -87,6 +93,9 @@ func EstimateOver(runs [][]float64) Estimate {
 
 // MarshalJSON implements json.Marshaler.
 func (e Estimate) MarshalJSON() ([]byte, error) {
+	if !e.Known() {
+		return []byte("null"), nil
+	}
 	fields := struct {
 		Mean float64  `json:"mean"`
 		Low  *float64 `json:"low"`
@@ -100,6 +109,9 @@ func (e Estimate) MarshalJSON() ([]byte, error) {
 
 // String shows four digits, and more where the interval would otherwise seem to have no width.
 func (e Estimate) String() string {
+	if !e.Known() {
+		return ""
+	}
 	size, half := math.Abs(e.Mean), e.High-e.Mean
 	wide := half > 1e-9*size
 	if wide {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/parallel"
@@ -13,19 +12,23 @@ import (
 // MaxEpisodes is the most episodes of one evaluation.
 const MaxEpisodes = 10_000_000
 
+// EvaluationVersion is the format of a saved evaluation.
+const EvaluationVersion = 2
+
 // Episodes holds the totals of each episode. Episode i was seeded Seed+i.
 type Episodes struct {
 	Seed uint64 `json:"seed"`
-	// Return sums the rewards of step, with any bonus.
-	Return           []float64 `json:"return"`
-	TaskReturn       []float64 `json:"task_return"`
-	DiscountedReturn []float64 `json:"discounted_return"`
-	Cost             []float64 `json:"cost"`
-	Looks            []float64 `json:"looks"`
+	gym.Totals
 }
 
-func (e *Episodes) columns() []*[]float64 {
-	return []*[]float64{&e.Return, &e.TaskReturn, &e.DiscountedReturn, &e.Cost, &e.Looks}
+// Check says whether every measure has the same number of episodes.
+func (e *Episodes) Check() error {
+	for _, column := range e.Columns() {
+		if len(*column) != len(e.Return) || len(e.Return) == 0 {
+			return gym.Errorf(gym.BadOption, "every measure must have a value for each episode")
+		}
+	}
+	return nil
 }
 
 // CheckEvaluation says whether so many episodes of a task can be played.
@@ -46,10 +49,7 @@ func Evaluate(ctx context.Context, source Source, policy Policy, count int, seed
 	if err := CheckEvaluation(source.Task, count, seed); err != nil {
 		return nil, err
 	}
-	episodes := &Episodes{Seed: seed}
-	for _, column := range episodes.columns() {
-		*column = make([]float64, count)
-	}
+	episodes := &Episodes{seed, gym.NewTotals(count)}
 	workers := parallel.Cores()
 	lanes := min(max(count/(2*workers), 32), 1024)
 	failures := make([]error, (count+lanes-1)/lanes)
@@ -69,7 +69,7 @@ func Streams(seed uint64, count int) []gym.Stream {
 }
 
 func (e *Episodes) play(ctx context.Context, source Source, policy Policy, first, lanes int) error {
-	env, err := source.Open(gym.Batch{Lanes: lanes, Threads: 1})
+	env, err := source.Open(gym.Batch{Lanes: lanes, Threads: 1, Totals: true})
 	if err != nil {
 		return err
 	}
@@ -79,29 +79,22 @@ func (e *Episodes) play(ctx context.Context, source Source, policy Policy, first
 	if err := env.Reset(gym.Seeded(seed), out); err != nil {
 		return err
 	}
-	act, weights, done := policy(Streams(seed, lanes)), slices.Repeat([]float64{1}, lanes), make([]bool, lanes)
-	for slices.Contains(done, false) {
+	act, done := policy(Streams(seed, lanes)), make([]bool, lanes)
+	for running := lanes; running > 0; {
 		act(actions, out.Observation)
 		if err := cmp.Or(context.Cause(ctx), env.Step(source.Task.Flatten(actions), out)); err != nil {
 			return err
 		}
 		for lane := range lanes {
-			if !done[lane] {
-				outcome := spec.Outcome(out, lane)
-				e.add(first+lane, outcome, weights[lane])
-				weights[lane], done[lane] = weights[lane]*outcome.Discount, out.Done(lane)
+			if done[lane] || !out.Done(lane) {
+				continue
 			}
+			for i, column := range e.Columns() {
+				(*column)[first+lane] = (*out.Totals.Columns()[i])[lane]
+			}
+			done[lane] = true
+			running--
 		}
 	}
 	return nil
-}
-
-func (e *Episodes) add(episode int, outcome gym.Outcome, weight float64) {
-	e.Return[episode] += outcome.Reward
-	e.TaskReturn[episode] += outcome.TaskReward
-	e.DiscountedReturn[episode] += weight * outcome.Reward
-	e.Cost[episode] += outcome.Cost
-	if outcome.Looked {
-		e.Looks[episode]++
-	}
 }

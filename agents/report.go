@@ -5,12 +5,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
-// Scores are the five measures of a policy.
+// Scores are the measures of a policy.
 type Scores struct {
 	Return           Estimate `json:"return"`
 	TaskReturn       Estimate `json:"task_return"`
@@ -19,34 +18,53 @@ type Scores struct {
 	Looks            Estimate `json:"looks"`
 }
 
+// Estimates lists the scores in the order of gym.Measures.
+func (s *Scores) Estimates() [len(gym.Measures)]*Estimate {
+	return [...]*Estimate{&s.Return, &s.TaskReturn, &s.DiscountedReturn, &s.Cost, &s.Looks}
+}
+
+// Tally summarises an evaluation so far, so that a long one can be scored a part at a time.
+type Tally struct {
+	Measures [len(gym.Measures)]Summary `json:"measures"`
+	// Gap is over the episodes that the optimum has played too.
+	Gap Summary `json:"gap"`
+}
+
+// Add takes in more episodes.
+func (t *Tally) Add(episodes *Episodes) {
+	for i, column := range episodes.Columns() {
+		t.Measures[i].Add(*column)
+	}
+}
+
+// Episodes counts those that have been added.
+func (t *Tally) Episodes() int { return t.Measures[0].Count }
+
+// Scores estimates each measure.
+func (t *Tally) Scores() (s Scores) {
+	for i, estimate := range s.Estimates() {
+		*estimate = t.Measures[i].Estimate()
+	}
+	return s
+}
+
 // Scores estimates each measure over the episodes.
 func (e *Episodes) Scores() Scores {
-	return Scores{EstimateOf(e.Return), EstimateOf(e.TaskReturn), EstimateOf(e.DiscountedReturn), EstimateOf(e.Cost), EstimateOf(e.Looks)}
+	var t Tally
+	t.Add(e)
+	return t.Scores()
 }
 
-// AddMeans appends one sample: the means of some episodes.
-func (e *Episodes) AddMeans(of *Episodes) {
-	for i, column := range e.columns() {
-		*column = append(*column, stat.Mean(*of.columns()[i], nil))
-	}
-}
-
-// Check says whether every measure has the same number of episodes.
-func (e *Episodes) Check() error {
-	for _, column := range e.columns() {
-		if len(*column) != len(e.Return) || len(e.Return) == 0 {
-			return gym.Errorf(gym.BadOption, "every measure must have a value for each episode")
-		}
-	}
-	return nil
-}
-
-// Optimum is what a solver says of a task.
+// Optimum is what a solver says of the environment that was played.
 type Optimum struct {
-	// Value is the best policy's discounted return with no time limit. No policy's exceeds UpperBound.
+	// Objective is the solver's, and Question says in words what Value is of.
+	Objective string `json:"objective"`
+	Question  string `json:"question"`
+	// Value is that of the best policy found. No policy's exceeds UpperBound; Optimal is true where the two meet.
 	Value      float64 `json:"value"`
 	UpperBound float64 `json:"upper_bound"`
-	// Gap is that policy's discounted return less the agent's, on the same episodes and so under the same time limit.
+	Optimal    bool    `json:"optimal"`
+	// Gap is that policy's discounted return less the agent's, on the same episodes.
 	Gap Estimate `json:"gap"`
 }
 
@@ -56,27 +74,30 @@ type Report struct {
 	Agent    string `json:"agent"`
 	Episodes int    `json:"episodes"`
 	Seed     uint64 `json:"seed"`
+	// Objective names the measure by which policies are compared.
+	Objective string `json:"objective"`
 	Scores
-	Optimum *Optimum `json:"optimum,omitempty"`
-}
-
-// Report summarises an agent's episodes.
-func (e *Episodes) Report(task *gym.Task, agent string) *Report {
-	return &Report{Task: task.ID, Agent: agent, Episodes: len(e.Return), Seed: e.Seed, Scores: e.Scores()}
+	// A tabular task has an Optimum, or else the reason why not.
+	Optimum   *Optimum `json:"optimum,omitempty"`
+	NoOptimum string   `json:"no_optimum,omitempty"`
 }
 
 func (r *Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s on %s: %d episodes from seed %d, with 95%% intervals\n\n", r.Agent, r.Task, r.Episodes, r.Seed)
+	fmt.Fprintf(&text, "%s on %s: %d episodes from seed %d, with 95%% intervals\n\n", printed.Name(r.Agent), r.Task, r.Episodes, r.Seed)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "net return\t%s\ntask return\t%s\ndiscounted return\t%s\ncost\t%s\nlooks\t%s\n",
-		r.Return, r.TaskReturn, r.DiscountedReturn, r.Cost, r.Looks)
+	fmt.Fprintf(table, "discounted return\t%s, the objective\n", r.DiscountedReturn)
+	fmt.Fprintf(table, "net return\t%s\ntask return\t%s\ncost\t%s\nlooks\t%s\n", r.Return, r.TaskReturn, r.Cost, r.Looks)
 	if o := r.Optimum; o != nil {
-		fmt.Fprintf(table, "optimum\t%.6g, discounted and with no time limit", o.Value)
-		if o.UpperBound > o.Value {
-			fmt.Fprintf(table, " (the best found; none exceeds %.6g)", o.UpperBound)
+		if o.Optimal {
+			fmt.Fprintf(table, "optimum\t%.6g, the %s\n", o.Value, o.Question)
+		} else {
+			fmt.Fprintf(table, "best found\t%.6g, the %s; no policy exceeds %s\n", o.Value, o.Question, printed.AtLeast(o.UpperBound))
 		}
-		fmt.Fprintf(table, "\ngap to it\t%s, on the same episodes\n", o.Gap)
+		fmt.Fprintf(table, "gap to it\t%s in discounted return, on the same episodes\n", o.Gap)
+	}
+	if r.NoOptimum != "" {
+		fmt.Fprintf(table, "optimum\tnot known: %s\n", r.NoOptimum)
 	}
 	_ = table.Flush()
 	return text.String()

@@ -53,6 +53,8 @@ type Engine struct {
 	waiting []int
 	workers []*worker
 	team    *parallel.Team
+	// ledger is set if the batch asks for totals.
+	ledger *ledger
 
 	// The first filmed lanes are given to the camera.
 	filmed int
@@ -98,6 +100,9 @@ func (b Batch) threads() int {
 func (t *Task) Footprint(batch Batch) int {
 	variables, fields := len(t.World.State), t.Sight.Action.Width()+t.Sight.Observation.Width()
 	perLane, perScratchLane := 81+16*variables, 160+8*(variables+fields)
+	if batch.Totals {
+		perLane += 8 * (len(Measures) + 1)
+	}
 	return batch.Lanes*perLane + batch.threads()*(min(batch.Lanes, BlockSize)*perScratchLane+32*fields) + 100*fields + 8<<10
 }
 
@@ -107,6 +112,9 @@ func (t *Task) New(batch Batch) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{task: t, spec: t.Spec(batch), highs: t.action.highs(), waiting: make([]int, batch.blocks()), lanes: t.newLanes(batch.Lanes)}
+	if batch.Totals {
+		e.ledger = &ledger{NewTotals(batch.Lanes), make([]float64, batch.Lanes)}
+	}
 	for range batch.threads() {
 		e.workers = append(e.workers, newWorker(e))
 	}

@@ -38,6 +38,8 @@ type Batch struct {
 	Autoreset Autoreset `json:"autoreset"`
 	// Threads bounds the threads of a step; 0 chooses by size. Results do not depend on it.
 	Threads int `json:"threads,omitempty"`
+	// Totals has each step also report its episode's [Totals] so far. Such a batch cannot be saved in a snapshot.
+	Totals bool `json:"totals,omitempty"`
 }
 
 // Spec describes an environment to its user.
@@ -89,6 +91,8 @@ type Result struct {
 	Stepped []bool
 	// Final, under SameStep, holds the last observation of the lanes that ended.
 	Final []float32
+	// Totals, if the batch asks for them, are those of the episode that the step was part of.
+	Totals Totals
 
 	// Ended counts the lanes whose episode ended; Skipped, those that spent the step on a reset.
 	Ended, Skipped int
@@ -112,6 +116,9 @@ func NewResult(spec Spec) *Result {
 	}
 	if spec.Autoreset == SameStep {
 		r.Final = make([]float32, len(r.Observation))
+	}
+	if spec.Totals {
+		r.Totals = NewTotals(n)
 	}
 	return r
 }

@@ -82,6 +82,9 @@ func (w *worker) start(lane int, starter Starter) {
 	}
 	w.worldNoise[lane], w.sensorNoise[lane] = w.episodes[lane].Split(), w.episodes[lane].Split()
 	w.status[lane], w.ticks[lane], w.decisions[lane], w.age[lane] = running, 0, 0, 0
+	if w.ledger != nil {
+		w.ledger.restart(lane)
+	}
 	if lane < w.filmed {
 		w.filmAsItIs(lane)
 	}

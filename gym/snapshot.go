@@ -58,8 +58,15 @@ func (l *lanes) memory(direct bool) [][]byte {
 	return all
 }
 
+func totalsUnsaved() error {
+	return Errorf(BadSnapshot, "a snapshot holds no totals, so it cannot serve a batch that keeps them")
+}
+
 // Snapshot saves every lane, with its random streams and its last sample.
 func (e *Engine) Snapshot() ([]byte, error) {
+	if e.ledger != nil {
+		return nil, totalsUnsaved()
+	}
 	header, err := json.Marshal(snapshotHeader{snapshotVersion, e.spec.Task, e.spec.Lanes, e.spec.Autoreset, e.task.fingerprint()})
 	content := slices.Concat(append([][]byte{[]byte(snapshotMagic), header, {'\n'}}, e.memory(e.task.Sight.Direct)...)...)
 	return binary.LittleEndian.AppendUint32(content, crc32.ChecksumIEEE(content)), err
@@ -68,6 +75,9 @@ func (e *Engine) Snapshot() ([]byte, error) {
 // Restore returns to a snapshot of the same task, options and batch, from any process, and
 // writes every lane's observation to dst. If it fails, nothing has changed.
 func (e *Engine) Restore(snapshot []byte, dst *Result) error {
+	if e.ledger != nil {
+		return totalsUnsaved()
+	}
 	body, err := e.openSnapshot(snapshot)
 	if err != nil {
 		return err

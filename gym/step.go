@@ -79,7 +79,13 @@ func (w *worker) step(block int) {
 	}
 	w.sense()
 	w.filmDecision()
+	if w.ledger != nil {
+		w.addDecision()
+	}
 	w.restartSkipped()
+	if w.ledger != nil {
+		w.reportTotals()
+	}
 	w.observe(w.out.Observation)
 	w.finish(block)
 }

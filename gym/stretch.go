@@ -64,6 +64,9 @@ func (w *worker) runStretch() {
 			earned[k] += float64(now.weight * reward)
 			leaving[k] = budget[k] <= now.ticks
 		}
+		if w.ledger != nil {
+			w.addTick()
+		}
 		if w.from < w.filmed {
 			w.filmStretch(now)
 		}

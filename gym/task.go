@@ -110,6 +110,7 @@ type Task struct {
 	Sight    Sight
 
 	config         Config
+	given          []string
 	sensings       []string
 	action         Space
 	fingerprinting sync.Once
@@ -131,6 +132,14 @@ func (c Catalog) Task(id string, options Options) (*Task, error) {
 
 func (t *Task) build(options Options, sensings []Sensing, reserve Reserve) (err error) {
 	t.Rules = Rules{Sensing: "full", Pricing: "fee", FeeTiming: "look", MaxInterval: 32, MaxTicks: -1, ShowAge: true}
+	if err := t.checkNames(); err != nil {
+		return err
+	}
+	for name, value := range options {
+		if !isNull(value) {
+			t.given = append(t.given, name)
+		}
+	}
 	for _, values := range []Options{t.Defaults, options} {
 		if err := settings.Decode("option", values, &t.Rules, t.config); err != nil {
 			return err
@@ -171,6 +180,26 @@ func (t *Task) build(options Options, sensings []Sensing, reserve Reserve) (err 
 	}
 	return err
 }
+
+// checkNames refuses two options of one name. Only one could be set, and the other would be saved in its place.
+func (t *Task) checkNames() error {
+	taken := map[string]bool{}
+	for _, option := range settings.Describe(&t.Rules, t.config) {
+		if taken[option.Name] {
+			return Errorf(BadOption, "%s declares an option %q, and the task already has one of that name; rename it", t.ID, option.Name).In(option.Name)
+		}
+		taken[option.Name] = true
+	}
+	return nil
+}
+
+func isNull(value any) bool {
+	text, isText := value.(json.RawMessage)
+	return value == nil || isText && string(text) == "null"
+}
+
+// Given reports whether the task's builder gave an option, as against leaving it at its default.
+func (t *Task) Given(name string) bool { return slices.Contains(t.given, name) }
 
 // inherit fills the rules that no option set from the dynamics.
 func (r *Rules) inherit(world Description) {

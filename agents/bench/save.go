@@ -7,45 +7,65 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/render/plot"
 )
 
 // Save writes the table and its plots to a folder.
 func (t *Table) Save(folder string) error {
-	in := func(name string) string { return filepath.Join(folder, name) }
-	looks := plot.Chart{Title: t.Task + ": a point for each price", X: "looks in an episode", Y: "task return", Series: t.byAgent(func(r Row) plot.Point {
-		return plot.Point{X: r.Looks.Mean, Y: r.TaskReturn.Mean, Low: r.TaskReturn.Low, High: r.TaskReturn.High}
-	})}
-	prices := plot.Chart{Title: t.Task, X: "price of a look", Y: "net return", Series: t.byAgent(func(r Row) plot.Point {
-		return plot.Point{X: r.Price, Y: r.Return.Mean, Low: r.Return.Low, High: r.Return.High}
-	})}
-	learning := plot.Chart{Title: t.Task + ": the mean over training seeds", X: "thousands of training steps", Y: "net return"}
+	err := errors.Join(atomicfile.Write(filepath.Join(folder, "results.csv"), t.CSV()), atomicfile.WriteJSON(filepath.Join(folder, "results.json"), t))
+	for name, chart := range t.charts() {
+		path := filepath.Join(folder, name)
+		if chart.Series == nil {
+			// An earlier sweep's plot must not pass for this one's.
+			err = errors.Join(err, os.RemoveAll(path))
+		} else {
+			err = errors.Join(err, chart.Save(path))
+		}
+	}
+	return err
+}
+
+func (t *Table) charts() map[string]plot.Chart {
+	learning := plot.Chart{
+		Title: fmt.Sprintf("%s: the mean over training seeds, on %d episodes", t.Task, min(t.Episodes, curveEpisodes)),
+		X:     "thousands of training steps", Y: "discounted return",
+	}
 	for _, r := range t.Rows {
 		series := plot.Series{Name: fmt.Sprintf("%s, price %g", r.Agent, r.Price)}
 		for _, p := range r.Curve {
-			series.Points = append(series.Points, plot.Point{X: float64(p.Steps) / 1000, Y: p.Return})
+			series.Points = append(series.Points, plot.Point{X: float64(p.Steps) / 1000, Y: p.DiscountedReturn})
 		}
 		if series.Points != nil {
 			learning.Series = append(learning.Series, series)
 		}
 	}
-	// With no learner there are no curves, and an earlier sweep's must not pass for this one's.
-	curves := os.RemoveAll(in("learning.png"))
-	if learning.Series != nil {
-		curves = learning.Save(in("learning.png"))
+	return map[string]plot.Chart{
+		"learning.png": learning,
+		"looks.png": {
+			Title: t.Task + ": a point for each price", X: "looks in an episode", Y: "task return, with 95% intervals",
+			Series: t.byAgent(func(r Row) (float64, agents.Estimate) { return r.Looks.Mean, r.TaskReturn }),
+		},
+		"prices.png": {
+			Title: t.Task, X: "price of a look", Y: "discounted return, with 95% intervals",
+			Series: t.byAgent(func(r Row) (float64, agents.Estimate) { return r.Price, r.DiscountedReturn }),
+		},
 	}
-	return errors.Join(atomicfile.Write(in("results.csv"), t.CSV()), atomicfile.WriteJSON(in("results.json"), t),
-		looks.Save(in("looks.png")), prices.Save(in("prices.png")), curves)
 }
 
-func (t *Table) byAgent(point func(Row) plot.Point) (all []plot.Series) {
+func (t *Table) byAgent(point func(Row) (x float64, y agents.Estimate)) (all []plot.Series) {
 	for _, r := range t.Rows {
+		x, y := point(r)
+		if !y.Known() {
+			continue
+		}
 		i := slices.IndexFunc(all, func(s plot.Series) bool { return s.Name == r.Agent })
 		if i < 0 {
-			i, all = len(all), append(all, plot.Series{Name: r.Agent})
+			i = len(all)
+			all = append(all, plot.Series{Name: r.Agent})
 		}
-		all[i].Points = append(all[i].Points, point(r))
+		all[i].Points = append(all[i].Points, plot.Point{X: x, Y: y.Mean, Low: y.Low, High: y.High})
 	}
 	return all
 }

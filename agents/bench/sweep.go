@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/peekgym/peekgym/agents"
@@ -45,26 +43,11 @@ type Sweep struct {
 	Progress func(done, all int)
 }
 
-// Run is one policy's evaluation. Python's Evaluation.save writes the same fields.
-type Run struct {
-	Task    string          `json:"task"`
-	Options gym.Options     `json:"options"`
-	Agent   string          `json:"agent"`
-	Seed    uint64          `json:"seed"`
-	Totals  agents.Episodes `json:"totals"`
-	Curve   []CurvePoint    `json:"curve,omitempty"`
-}
-
-// CurvePoint is the net return after some steps of training.
-type CurvePoint struct {
-	Steps  int     `json:"steps"`
-	Return float64 `json:"return"`
-}
-
 type job struct {
 	Entrant
 	source agents.Source
 	seed   uint64
+	recipe string
 	path   string
 }
 
@@ -81,11 +64,11 @@ func (s *Sweep) jobs() (all []job, err error) {
 			if err != nil {
 				return nil, err
 			}
-			key, _ := json.Marshal([]any{gym.Version, task.ID, task.Options(), settings.Values(trainer), s.Episodes, s.Seed})
-			sum := sha256.Sum256(key)
+			key, _ := json.Marshal([]any{cmp.Or(entrant.Revision, "0.1.0"), task.ID, task.Options(), settings.Values(trainer), s.Episodes, s.Seed})
+			recipe := fmt.Sprintf("%.6x", sha256.Sum256(key))
 			for seed := 0; seed == 0 || seed < s.Seeds && entrant.Learns; seed++ {
-				name := fmt.Sprintf("%s-%g-%d-%x.json", entrant.Name, task.Rules.Cost, seed, sum[:6])
-				all = append(all, job{entrant, source, uint64(seed), filepath.Join(s.Folder, "runs", name)})
+				name := fmt.Sprintf("%s-%g-%d-%s.json", entrant.Name, task.Rules.Cost, seed, recipe)
+				all = append(all, job{entrant, source, uint64(seed), recipe, filepath.Join(s.Folder, "runs", name)})
 			}
 		}
 	}
@@ -130,12 +113,15 @@ func (s *Sweep) play(ctx context.Context, j job) (Run, error) {
 		failure = cmp.Or(failure, err)
 		return episodes
 	}
-	run := Run{Task: task.ID, Options: task.Options(), Agent: j.Name, Seed: s.Seed}
+	run := Run{
+		Version: agents.EvaluationVersion, Task: task.ID, Options: task.Options(), Agent: j.Name, Seed: s.Seed,
+		ID: runID(j.recipe, j.seed), Recipe: j.recipe, Learns: j.Learns,
+	}
 	trained, err := j.Train(ctx, agents.Run{Source: j.source, Seed: j.seed, Observer: func(p agents.Progress, snapshot func() agents.Tensors) {
 		// The points crowd at the start, where most is learnt.
 		if due := float64(len(run.Curve)+1) / curvePoints; p.Share >= due*due && failure == nil {
 			if episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes)); failure == nil {
-				run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().Return.Mean})
+				run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
 			}
 		}
 	}}, j.Changes)
@@ -143,37 +129,7 @@ func (s *Sweep) play(ctx context.Context, j job) (Run, error) {
 		return run, err
 	}
 	if episodes := evaluate(trained.Tensors, s.Episodes); failure == nil {
-		run.Totals = *episodes
+		run.Totals = episodes.Totals
 	}
 	return run, failure
-}
-
-// Load reads a run.
-func Load(path string) (run Run, err error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return run, err
-	}
-	if json.Unmarshal(content, &run) != nil || run.Totals.Check() != nil || run.Agent == "" {
-		return run, fmt.Errorf("%s is not a saved evaluation: write it with peekgym.evaluate(...).save(path)", path)
-	}
-	return run, nil
-}
-
-// Include reads another's run, which must have played the sweep's episodes of its task, at any price.
-func (s *Sweep) Include(path string, task *gym.Task) (Run, error) {
-	run, err := Load(path)
-	differences := slices.DeleteFunc(gym.Differences(run.Options, task.Options()), func(name string) bool { return name == "cost" || name == "flat_actions" })
-	switch _, priced := run.Options["cost"].(float64); {
-	case err != nil:
-		return run, err
-	case run.Task != task.ID || !priced:
-		return run, fmt.Errorf("%s is for %s, not %s", path, run.Task, task.ID)
-	case len(differences) > 0:
-		return run, fmt.Errorf("%s was played with another %s", path, strings.Join(differences, " and "))
-	case run.Seed != s.Seed || len(run.Totals.Return) != s.Episodes:
-		return run, fmt.Errorf("%s has %d episodes from seed %d, and this sweep %d from %d; use --episodes and --seed to match it",
-			path, len(run.Totals.Return), run.Seed, s.Episodes, s.Seed)
-	}
-	return run, nil
 }

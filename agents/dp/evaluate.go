@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -9,19 +10,34 @@ import (
 // the work of those ticks, so a policy's transition matrix, which may be dense, is never formed.
 type suffix struct {
 	action int32
-	// longer has the suffixes that put one more control before this one.
+	// longer has the suffixes that put one more control before this one, the tallest last.
 	longer []*suffix
+	height int
 	// owners are the states whose whole string this is, and needed those in which it may begin.
 	owners, needed []int32
 }
 
-// evaluator applies a policy's Bellman operator.
+// after returns the suffix that puts an action before this one.
+func (s *suffix) after(action int32) *suffix {
+	for _, longer := range s.longer {
+		if longer.action == action {
+			return longer
+		}
+	}
+	s.longer = append(s.longer, &suffix{action: action})
+	return s.longer[len(s.longer)-1]
+}
+
+// evaluator finds the values of one policy after another.
 type evaluator struct {
 	*problem
-	root suffix
-	// levels has a vector of values for each length of suffix.
-	levels [][]float64
-	marked []bool
+	// The strings that end in a look, and those that end by holding an action for ever.
+	looking, holding suffix
+	// equations are those of the policy in use.
+	equations system
+	// scratch has a pair of vectors for each fork on the way to a suffix.
+	scratch [][2][]float64
+	marked  []bool
 }
 
 func (p *problem) evaluator() *evaluator {
@@ -29,34 +45,62 @@ func (p *problem) evaluator() *evaluator {
 }
 
 func (e *evaluator) use(policy Policy) {
-	e.root = suffix{}
-	for state, controls := range policy {
-		node := &e.root
-		for _, action := range slices.Backward(controls) {
-			i := slices.IndexFunc(node.longer, func(s *suffix) bool { return s.action == action })
-			if i < 0 {
-				i, node.longer = len(node.longer), append(node.longer, &suffix{action: action})
+	e.looking, e.holding = suffix{}, suffix{}
+	grains := make([]float64, e.states)
+	// repeats has, for each action, the suffixes that only repeat it, by their length.
+	repeats := slices.Repeat([][]*suffix{{&e.looking}}, len(e.actions))
+	for state, choice := range policy {
+		grains[state] = grain(choice.spelt())
+		if choice.Ticks == 0 {
+			continue
+		}
+		changes := min(len(choice.Controls), int(choice.Ticks)) - 1
+		last := choice.Controls[changes]
+		var node *suffix
+		if choice.Ticks == Never {
+			node = e.holding.after(last)
+		} else {
+			length := int(choice.Ticks) - changes
+			for len(repeats[last]) <= length {
+				repeats[last] = append(repeats[last], repeats[last][len(repeats[last])-1].after(last))
 			}
-			node = node.longer[i]
+			node = repeats[last][length]
+		}
+		for _, action := range slices.Backward(choice.Controls[:changes]) {
+			node = node.after(action)
 		}
 		node.owners = append(node.owners, int32(state))
-		for len(e.levels) < len(controls) {
-			e.levels = append(e.levels, make([]float64, e.states))
-		}
 	}
-	for _, last := range e.root.longer {
-		e.findNeeded(last)
+	for _, last := range slices.Concat(e.looking.longer, e.holding.longer) {
+		e.arrange(last)
 	}
+	e.equations = system{apply: e.advance, b: e.sum(e.rewards), sizes: e.sum(e.rewards.sizes()), grain: grains, floor: e.floor()}
 }
 
-func (e *evaluator) findNeeded(node *suffix) {
-	for _, longer := range node.longer {
-		e.findNeeded(longer)
+// sizes adds up the magnitudes of what a payoff does.
+func (p payoff) sizes() payoff {
+	sizes := payoff{startFee: -p.startFee, lookFee: -p.lookFee}
+	for _, amounts := range p.tick {
+		sizes.tick = append(sizes.tick, magnitudes(amounts))
 	}
+	for _, amounts := range p.held {
+		sizes.held = append(sizes.held, magnitudes(amounts))
+	}
+	return sizes
+}
+
+// arrange orders the longer suffixes, and finds the states that are needed.
+func (e *evaluator) arrange(node *suffix) {
+	for _, longer := range node.longer {
+		e.arrange(longer)
+		node.height = max(node.height, longer.height+1)
+	}
+	slices.SortStableFunc(node.longer, func(a, b *suffix) int { return cmp.Compare(a.height, b.height) })
 	// Where many states are needed, all are computed: that is quicker than finding which.
 	crowded := func(s *suffix) bool { return len(s.needed) > e.states/2 }
 	if i := slices.IndexFunc(node.longer, crowded); i >= 0 {
-		if node.needed = node.longer[i].needed; len(node.needed) < e.states {
+		node.needed = node.longer[i].needed
+		if len(node.needed) < e.states {
 			node.needed = make([]int32, e.states)
 			for state := range node.needed {
 				node.needed[state] = int32(state)
@@ -67,7 +111,8 @@ func (e *evaluator) findNeeded(node *suffix) {
 	mark := func(states []int32) {
 		for _, state := range states {
 			if !e.marked[state] {
-				e.marked[state], node.needed = true, append(node.needed, state)
+				e.marked[state] = true
+				node.needed = append(node.needed, state)
 			}
 		}
 	}
@@ -82,53 +127,68 @@ func (e *evaluator) findNeeded(node *suffix) {
 	}
 }
 
-// payoff is what a pass adds up: rewards by action, which may be nil, less the fees.
-type payoff struct {
-	of                func(*matrix) []float64
-	startFee, lookFee float64
+// advance sets dst to the discounted mean of x at the next look.
+func (e *evaluator) advance(dst, x []float64) {
+	clear(dst)
+	for _, last := range e.looking.longer {
+		e.walk(dst, last, payoff{}, 0, x, 0)
+	}
 }
 
-// apply sets dst to the payoff of one decision, plus x at the look that ends it.
-func (e *evaluator) apply(dst, x []float64, pay payoff) {
-	clear(dst)
-	var visit func(node *suffix, level int, after []float64, fee float64)
-	visit = func(node *suffix, level int, after []float64, fee float64) {
-		m, values := &e.actions[node.action], e.levels[level]
-		if pay.of == nil {
+// sum returns the payoff of each state's decision.
+func (e *evaluator) sum(pay payoff) []float64 {
+	sums, nothing := make([]float64, e.states), make([]float64, e.states)
+	for _, last := range e.looking.longer {
+		e.walk(sums, last, pay, pay.lookFee, nothing, 0)
+	}
+	for _, last := range e.holding.longer {
+		e.walk(sums, last, pay, 0, pay.held[last.action], 0)
+	}
+	return sums
+}
+
+// walk works back through a suffix and all that are longer, from the values after it. The fee is that of its own tick.
+func (e *evaluator) walk(dst []float64, node *suffix, pay payoff, fee float64, after []float64, forks int) {
+	if forks == len(e.scratch) {
+		e.scratch = append(e.scratch, [2][]float64{make([]float64, e.states), make([]float64, e.states)})
+	}
+	for turn := 0; ; turn++ {
+		m, values := &e.actions[node.action], e.scratch[forks][turn%2]
+		for _, state := range node.needed {
+			values[state] = e.discount * m.expect(int(state), after)
+		}
+		if pay.tick != nil {
 			for _, state := range node.needed {
-				values[state] = e.discount * m.expect(int(state), after)
-			}
-		} else {
-			reward := pay.of(m)
-			for _, state := range node.needed {
-				values[state] = reward[state] - fee + e.discount*m.expect(int(state), after)
+				values[state] += pay.tick[node.action][state] - fee
 			}
 		}
 		for _, state := range node.owners {
 			dst[state] = values[state] - pay.startFee
 		}
-		for _, longer := range node.longer {
-			visit(longer, level+1, values, 0)
+		if len(node.longer) == 0 {
+			return
 		}
-	}
-	for _, last := range e.root.longer {
-		visit(last, 0, x, pay.lookFee)
+		tallest := len(node.longer) - 1
+		for _, longer := range node.longer[:tallest] {
+			e.walk(dst, longer, pay, 0, values, forks+1)
+		}
+		node, fee, after = node.longer[tallest], 0, values
 	}
 }
 
-// exact is the precision that stands for "as exactly as floating point allows".
-const exact = 0
-
-// evaluate turns values, which are a first guess, into the policy's own. It may
-// stop early, once no state's Bellman equation is out by more than precision.
-func (e *evaluator) evaluate(ctx context.Context, values []float64, policy Policy, precision float64) error {
+// evaluate turns values, which are a first guess, into the policy's own.
+func (e *evaluator) evaluate(ctx context.Context, values []float64, policy Policy, enough precision) error {
 	e.use(policy)
-	rewards := make([]float64, e.states)
-	e.apply(rewards, make([]float64, e.states), payoff{func(m *matrix) []float64 { return m.reward }, e.startFee, e.lookFee})
 	if e.discount == 1 {
-		if err := e.checkFinite(ctx, values, rewards); err != nil {
-			return err
+		if state := slices.Index(e.finishing(ctx), 0); state >= 0 {
+			return cmp.Or(context.Cause(ctx), e.infinite(state))
+		}
+		// No equation fixes a value where nothing more is earned.
+		for state, earns := range e.earning(ctx) {
+			if earns == 0 {
+				values[state], e.equations.b[state] = 0, 0
+			}
 		}
 	}
-	return fixedPoint(ctx, values, rewards, func(dst, x []float64) { e.apply(dst, x, payoff{}) }, precision)
+	return e.equations.solve(ctx, values, enough)
 }

@@ -3,89 +3,69 @@ package dp
 import (
 	"context"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // decision is a control and the ticks until the next look.
-type decision struct{ control, ticks int32 }
+type decision struct {
+	control int32
+	ticks   Ticks
+}
 
 // intervals is policy iteration over Hansen and Cohen's pairs of a control and an interval.
 type intervals struct {
 	*evaluator
-	// Intervals run from shortest to most. If unimodal, a search stops at its first decline.
-	shortest, most int
-	unimodal       bool
+	// Intervals run from shortest to the problem's longest. If unimodal, a search stops at its first decline.
+	shortest Ticks
+	unimodal bool
 
 	values    []float64
 	decisions []decision
-	strings   map[decision][]int32
+	// noise is the least gain that counts in each state, and greatest the best value that the latest sweep saw there.
+	noise, greatest []float64
+	// unexplored bounds what a state could gain from an interval beyond the solver's limit.
+	unexplored float64
 }
 
-func (p *problem) intervals(most int) *intervals {
+// intervals returns a solver for the intervals from shortest to longest.
+func (p *problem) intervals(shortest, longest Ticks) *intervals {
 	return &intervals{
-		evaluator: p.evaluator(), shortest: 1, most: most,
-		values: make([]float64, p.states), decisions: make([]decision, p.states), strings: map[decision][]int32{},
+		evaluator: p.capped(longest).evaluator(), shortest: shortest,
+		values: make([]float64, p.states), decisions: make([]decision, p.states), noise: filled(p.states, p.floor()),
 	}
 }
 
-func (v *intervals) policy() Policy {
-	policy := make(Policy, v.states)
-	for state, d := range v.decisions {
-		if v.terminal[state] {
-			continue
-		}
-		if policy[state] = v.strings[d]; policy[state] == nil {
-			v.strings[d] = v.interval(int(d.control), int(d.ticks))
-			policy[state] = v.strings[d]
+// policyOf spells decisions out. The controls are shared.
+func (p *problem) policyOf(decisions []decision) Policy {
+	controls := make([][]int32, len(p.actions))
+	for control := range controls {
+		controls[control] = []int32{int32(control), int32(p.follower(control))}
+	}
+	policy := make(Policy, p.states)
+	for state, d := range decisions {
+		if p.decides[state] {
+			policy[state] = Choice{controls[d.control], d.ticks}
 		}
 	}
 	return policy
 }
 
-// sweep calls visit with the value in every state of each decision in range, and of those in use.
-// It works back from the look, so one more tick costs one more sparse product.
-func (v *intervals) sweep(ctx context.Context, visit func(d decision, q []float64) (more bool)) {
-	tail, q, followed := make([]float64, v.states), make([]float64, v.states), make([]float64, v.states)
-	backup := func(dst []float64, action int, fee float64) {
-		m := &v.actions[action]
-		for state := range dst {
-			dst[state] = m.reward[state] - fee + v.discount*m.expect(state, tail)
-		}
-	}
-	for follower := range v.actions {
-		copy(tail, v.values)
-		more, fee := v.follower(follower) == follower, v.lookFee
-		for ticks := 1; more && ticks <= v.most && ctx.Err() == nil; ticks++ {
-			backup(followed, follower, fee)
-			if ticks >= v.shortest {
-				more = visit(decision{int32(follower), int32(ticks)}, followed)
-				for control := range v.actions {
-					if control != follower && v.follower(control) == follower {
-						backup(q, control, fee)
-						more = visit(decision{int32(control), int32(ticks)}, q) || more
-					}
-				}
-			}
-			tail, followed, fee = followed, tail, 0
-		}
-	}
-}
+func (v *intervals) policy() Policy { return v.policyOf(v.decisions) }
 
-// improve makes the decisions greedy for the values, which it backs up once.
-// It returns the largest rise in a value, the largest change, and whether any decision changed.
-func (v *intervals) improve(ctx context.Context) (rise, moved float64, changed bool) {
-	lowest := math.Inf(-1)
-	best, kept := slices.Repeat([]float64{lowest}, v.states), slices.Repeat([]float64{lowest}, v.states)
-	chosen, slack := make([]decision, v.states), v.tolerance(v.values)
-	previous := map[int32][]float64{}
-	v.sweep(ctx, func(d decision, q []float64) bool {
+// greedy finds each state's best decision, its value, and the value of the decision in use.
+func (v *intervals) greedy(ctx context.Context, thorough bool) (chosen []decision, best, kept []float64) {
+	chosen, best, kept = make([]decision, v.states), filled(v.states, math.Inf(-1)), filled(v.states, math.Inf(-1))
+	v.greatest, v.unexplored = best, 0
+	// Under the unimodal search, previous has each control's values at the last interval, or +Inf once they have declined.
+	previous := make([][]float64, len(v.actions))
+	v.sweep(ctx, v.rewards, v.values, thorough, func(d decision, q []float64) bool {
 		climbing := !v.unimodal
-		if v.unimodal && previous[d.control] == nil {
-			previous[d.control] = slices.Repeat([]float64{lowest}, v.states)
+		var last []float64
+		if v.unimodal && d.ticks != Never {
+			if previous[d.control] == nil {
+				previous[d.control] = filled(v.states, math.Inf(-1))
+			}
+			last = previous[d.control]
 		}
-		last := previous[d.control]
 		for state, x := range q {
 			if d == v.decisions[state] {
 				kept[state], climbing = x, true
@@ -93,75 +73,139 @@ func (v *intervals) improve(ctx context.Context) (rise, moved float64, changed b
 			if last != nil {
 				if x < last[state] {
 					last[state] = math.Inf(1)
-					climbing = climbing || kept[state] == lowest && v.decisions[state].control == d.control
+					climbing = climbing || math.IsInf(kept[state], -1) && v.decisions[state].control == d.control
 					continue
 				}
 				last[state], climbing = x, true
 			}
-			if x > best[state]+slack {
+			// The noise of a policy that was worth far less must not hide the differences among better ones.
+			if x > best[state] && x-best[state] > min(v.noise[state]/2, v.tolerance(x)) {
 				best[state], chosen[state] = x, d
 			}
 		}
 		return climbing
 	})
-	for state := range best {
-		if v.terminal[state] {
+	return chosen, best, kept
+}
+
+// progress is what one improvement did.
+type progress struct {
+	// rise is the largest rise in a value, and moved the largest change that is more than rounding.
+	rise, moved float64
+	changed     bool
+}
+
+// improve makes the decisions greedy for the values, which it backs up once.
+func (v *intervals) improve(ctx context.Context, thorough bool) (p progress) {
+	chosen, best, kept := v.greedy(ctx, thorough)
+	for state, decides := range v.decides {
+		if !decides {
 			continue
 		}
-		if best[state] > kept[state]+slack {
-			v.decisions[state], kept[state], changed = chosen[state], best[state], true
+		if best[state] > kept[state]+v.noise[state] {
+			v.decisions[state], kept[state], p.changed = chosen[state], best[state], true
 		}
-		gain := kept[state] - v.startFee - v.values[state]
-		rise, moved = max(rise, gain), max(moved, math.Abs(gain))
-		v.values[state] += gain
+		value := kept[state] - v.rewards.startFee
+		p.rise = max(p.rise, value-v.values[state])
+		if change := math.Abs(value - v.values[state]); change > 100*v.noise[state] {
+			p.moved = max(p.moved, change)
+		}
+		v.values[state] = value
 	}
-	return rise, moved, changed
+	return p
 }
 
 // solve runs policy iteration. It gives up, and reports false, once the start value cannot reach floor.
 func (v *intervals) solve(ctx context.Context, floor float64) (bool, error) {
-	settled, exactSum, round := false, math.Inf(-1), 0
-	if v.discount == 1 && v.shortest == 1 {
-		controls, err := v.finiteControls()
-		if err != nil {
+	if v.discount == 1 {
+		if err := v.startFinite(ctx); err != nil {
 			return false, err
 		}
-		for state, control := range controls {
-			v.decisions[state] = decision{control, 1}
-		}
-		if err := v.evaluate(ctx, v.values, v.policy(), exact); err != nil {
-			return false, err
-		}
+		v.noise = v.equations.noise(v.values)
 	}
 	contraction := math.Pow(v.discount, float64(v.shortest))
-	for {
-		rise, moved, changed := v.improve(ctx)
-		if ctx.Err() != nil {
+	// highest has the best exact values so far. Rounding must not keep policies of equal worth trading places for ever.
+	highest := filled(v.states, math.Inf(-1))
+	settled, circling := false, false
+	for round := 0; ; round++ {
+		complete := v.longest != Never || v.unimodal
+		step := v.improve(ctx, false)
+		if !complete && settled && (!step.changed || circling) {
+			changed := step.changed
+			step, complete = v.improve(ctx, true), true
+			step.changed = step.changed || changed
+		}
+		switch {
+		case ctx.Err() != nil:
 			return false, context.Cause(ctx)
-		}
-		if !changed && settled {
+		case !step.changed && settled:
 			return true, nil
-		}
-		if contraction < 1 && v.startValue(v.values)+rise*contraction/(1-contraction) < floor {
+		case complete && contraction < 1 && v.startValue(v.values)+step.rise*contraction/(1-contraction) < floor:
 			return false, nil
 		}
 		// A policy that is about to change again need not be known exactly.
 		// Only the second bound on its error is sure to end the iteration, but the first nearly always does.
-		precision := moved * 0.1
-		if round++; round > 40 || v.discount == 1 {
-			precision *= 1 - contraction
+		enough := precision{amount: 0.1 * step.moved}
+		if round > 40 || v.discount == 1 {
+			enough.amount *= 1 - contraction
 		}
-		if settled = !changed || precision < v.tolerance(v.values); settled {
-			precision = exact
+		if !step.changed || round > 200 {
+			enough = exact
 		}
-		if err := v.evaluate(ctx, v.values, v.policy(), precision); err != nil {
+		if err := v.evaluate(ctx, v.values, v.policy(), enough); err != nil {
 			return false, err
 		}
-		// Rounding must not keep policies of equal worth trading places for ever.
-		if sum := floats.Sum(v.values); settled && sum <= exactSum {
+		v.noise, settled = v.equations.noise(v.values), enough == exact
+		if !settled {
+			highest = filled(v.states, math.Inf(-1)) // A rough round may lose ground.
+		}
+		circling = settled && !v.surpasses(highest)
+		if circling && complete {
 			return true, nil
-		} else if settled {
-			exactSum = sum
 		}
 	}
+}
+
+// surpasses reports whether some value is the highest yet, and records it.
+func (v *intervals) surpasses(highest []float64) (some bool) {
+	for state, x := range v.values {
+		some = some || x > highest[state]+v.noise[state]
+		highest[state] = max(highest[state], x)
+	}
+	return some
+}
+
+// verify checks the values against Bellman's equation afresh, and returns how far the start value may be out.
+func (v *intervals) verify(ctx context.Context) (doubt float64, err error) {
+	_, best, _ := v.greedy(ctx, false)
+	missed := make([]float64, v.states)
+	for state, decides := range v.decides {
+		if decides {
+			missed[state] = max(0, best[state]-v.rewards.startFee-v.values[state]-v.noise[state])
+		}
+	}
+	if err := v.checkRareGains(v.values, v.noise); err != nil {
+		return 0, err
+	}
+	return v.check(ctx, v.values, missed)
+}
+
+// optimum solves for the best policy over all the intervals that the problem allows.
+func (p *problem) optimum(ctx context.Context, unimodal bool) (*intervals, error) {
+	if err := p.findHeld(ctx); err != nil {
+		return nil, err
+	}
+	v := p.intervals(1, p.longest)
+	v.unimodal = unimodal
+	_, err := v.solve(ctx, math.Inf(-1))
+	return v, err
+}
+
+// freeLooks returns, by state and action, the optimal values if every tick were seen for nothing.
+func (p *problem) freeLooks(ctx context.Context) ([]float64, error) {
+	free, err := p.withFreeLooks().optimum(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return free.oneTick(free.values), nil
 }

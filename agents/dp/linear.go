@@ -4,105 +4,110 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 )
 
-// fixedPoint solves x = b + A·x, starting from x, where A is substochastic and apply
-// multiplies by it. Rounds of GMRES give the speed. Plain iteration, which cannot
-// stall as restarted GMRES can, takes over for a while after a poor round.
-func fixedPoint(ctx context.Context, x, b []float64, apply func(dst, x []float64), precision float64) error {
-	const rounding = 1e-14
-	n := len(x)
-	g := &gmres{apply: apply, size: min(n, max(24, 1<<15/n))}
-	residual, trial := make([]float64, n), make([]float64, n)
-	measure := func(x []float64) float64 {
-		apply(residual, x)
-		floats.Add(residual, b)
-		floats.Sub(residual, x)
-		return largest(residual)
+// system is the equations x = b + A·x, where A is substochastic. Each is solved to its own rounding,
+// so that a state of great value cannot blur one of little.
+type system struct {
+	// apply multiplies by A.
+	apply func(dst, x []float64)
+	// sizes are the magnitudes of what went into b, and grain the share of a magnitude that rounding may take.
+	b, sizes, grain []float64
+	// floor is what counts as nothing beside any reward.
+	floor float64
+}
+
+// noise returns how far rounding may put each equation out.
+func (s *system) noise(x []float64) []float64 {
+	noise := make([]float64, len(x))
+	s.apply(noise, magnitudes(x))
+	for i := range noise {
+		noise[i] = s.grain[i]*(s.sizes[i]+noise[i]) + s.floor
 	}
-	patience := g.size
-	for gap := measure(x); ctx.Err() == nil; {
-		goal := max(precision, rounding*max(largest(x), largest(b)))
-		if gap <= goal {
-			return nil
+	return noise
+}
+
+func (s *system) residual(dst, x []float64) {
+	s.apply(dst, x)
+	floats.Add(dst, s.b)
+	floats.Sub(dst, x)
+}
+
+// shortfall is how far some x is from a solution.
+type shortfall struct {
+	// residual has 0 for the equations that are well within their allowance, and norm is its length.
+	residual []float64
+	norm     float64
+	// worst is the largest ratio of a residual to its allowance.
+	worst float64
+}
+
+// precision lets an equation be out by more than rounding: by an amount, or by a share of its size.
+type precision struct{ amount, share float64 }
+
+// exact stands for "as exactly as floating point allows".
+var exact precision
+
+func (s *system) measure(x []float64, enough precision) shortfall {
+	f := shortfall{residual: make([]float64, len(x))}
+	s.residual(f.residual, x)
+	for i, noise := range s.noise(x) {
+		ratio := math.Abs(f.residual[i]) / max(noise, enough.amount, enough.share*s.sizes[i])
+		f.worst = max(f.worst, ratio)
+		if ratio < 0.25 {
+			f.residual[i] = 0
 		}
-		before := floats.Norm(residual, 2)
+	}
+	f.norm = floats.Norm(f.residual, 2)
+	return f
+}
+
+// solve improves x until it is a solution. Rounds of GMRES give the speed. Plain iteration,
+// which cannot stall as restarted GMRES can, takes over for a while after a poor round.
+func (s *system) solve(ctx context.Context, x []float64, enough precision) error {
+	n := len(x)
+	g := &gmres{apply: s.apply, size: min(n, max(24, 1<<15/n))}
+	trial := make([]float64, n)
+	now := s.measure(x, enough)
+	// stalled counts the products since the norm was last 1% below mark.
+	patience, stalled, mark := g.size, 0, now.norm
+	for !(now.worst <= 1) && ctx.Err() == nil {
+		before := now.norm
 		copy(trial, x)
-		g.improve(trial, residual, before*goal/gap/2)
-		gap = measure(trial)
-		after := floats.Norm(residual, 2)
-		if after < before {
+		g.improve(trial, now.residual, before*max(1/now.worst/2, 1e-14))
+		if after := s.measure(trial, enough); after.norm < before {
 			copy(x, trial)
+			now = after
 		}
-		if after < 0.7*before {
+		if now.norm < 0.7*before {
 			continue
 		}
-		if gap = measure(x); gap <= 100*goal && precision == exact {
+		if now.worst <= 100 && enough == exact {
 			return nil // Rounding in long strings allows no better.
 		}
 		for range patience {
-			floats.Add(x, residual)
-			gap = measure(x)
+			s.residual(trial, x)
+			floats.Add(x, trial)
 		}
+		now = s.measure(x, enough)
+		stalled += patience
 		patience = min(2*patience, 512)
+		if now.norm < 0.99*mark {
+			stalled, mark = 0, now.norm
+		} else if stalled > 50*n+1000 {
+			return imprecise()
+		}
 	}
 	return context.Cause(ctx)
 }
 
-// gmres is one round of Saad and Schultz's method for (I - A)·x = b.
-type gmres struct {
-	apply func(dst, x []float64)
-	size  int
-	basis [][]float64
-}
-
-func (g *gmres) vector(k, n int) []float64 {
-	if k == len(g.basis) {
-		g.basis = append(g.basis, make([]float64, n))
-	}
-	return g.basis[k]
-}
-
-// improve moves x, whose residual is given, until the residual's norm is below goal or the round is over.
-func (g *gmres) improve(x, residual []float64, goal float64) {
-	upper := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, Stride: g.size, Data: make([]float64, g.size*g.size)}
-	cos, sin := make([]float64, g.size), make([]float64, g.size)
-	column, rhs := make([]float64, g.size+1), make([]float64, g.size+1)
-	rhs[0] = floats.Norm(residual, 2)
-	floats.ScaleTo(g.vector(0, len(x)), 1/rhs[0], residual)
-	for k := 0; k < g.size && math.Abs(rhs[k]) > goal; k++ {
-		w := g.vector(k+1, len(x))
-		g.apply(w, g.basis[k])
-		floats.SubTo(w, g.basis[k], w)
-		for j, v := range g.basis[:k+1] {
-			column[j] = floats.Dot(w, v)
-			floats.AddScaled(w, -column[j], v)
-		}
-		if column[k+1] = math.Sqrt(floats.Dot(w, w)); column[k+1] > 0 {
-			floats.Scale(1/column[k+1], w)
-		}
-		for j := range k {
-			column[j], column[j+1] = cos[j]*column[j]+sin[j]*column[j+1], cos[j]*column[j+1]-sin[j]*column[j]
-		}
-		if cos[k], sin[k], column[k], _ = blas64.Rotg(column[k], column[k+1]); column[k] == 0 {
-			break
-		}
-		rhs[k], rhs[k+1] = cos[k]*rhs[k], -sin[k]*rhs[k]
-		for j := range k + 1 {
-			upper.Data[j*g.size+k] = column[j]
-		}
-		upper.N = k + 1
-	}
-	blas64.Trsv(blas.NoTrans, upper, blas64.Vector{N: upper.N, Inc: 1, Data: rhs})
-	for j, v := range g.basis[:upper.N] {
-		floats.AddScaled(x, rhs[j], v)
-	}
-}
-
-// largest is the greatest magnitude in x.
-func largest(x []float64) float64 {
-	return math.Abs(x[blas64.Iamax(blas64.Vector{N: len(x), Inc: 1, Data: x})])
+// spreadOut returns how far the solution may move if each equation is out by the given amount.
+func (s *system) spreadOut(ctx context.Context, amounts []float64) ([]float64, error) {
+	rough := system{s.apply, amounts, amounts, s.grain, s.floor / 8}
+	moved := make([]float64, len(amounts))
+	err := rough.solve(ctx, moved, precision{share: 0.25})
+	// Solving so roughly can fall short by a quarter.
+	floats.Scale(4.0/3, moved)
+	return magnitudes(moved), err
 }

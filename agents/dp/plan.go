@@ -1,23 +1,11 @@
 package dp
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/peekgym/peekgym/internal/parallel"
-)
-
-const (
-	// workPerSecond turns a budget into a count of operations, so that runs agree. A
-	// machine that cannot do so many is stopped by the clock, with a looser result.
-	workPerSecond = 6e8
-	// maxMasses bounds a searcher's memory.
-	maxMasses = 1 << 19
 )
 
 // planner is policy iteration over free strings of controls.
@@ -27,163 +15,155 @@ const (
 // Otherwise the same searches, run from values known to be too high, keep them so as they lower them.
 type planner struct {
 	*evaluator
+	crew   *crew
 	policy Policy
-	values []float64
-	// strings holds the best string known for each state and first action, and q its value.
-	strings [][]int32
+	// noise is the least gain that counts in each state.
+	values, noise []float64
+	// strings holds the best string known for each root, and q its value.
+	strings []Choice
 	q       []float64
-	// ceiling is never below the optimal q.
-	ceiling []float64
-	proved  bool
-
-	searchers []*searcher
-	deadline  time.Time
+	// unproved marks the states in which the latest searches did not rule out something better.
+	unproved     []bool
+	width, depth int
 }
 
-func (p *problem) plan(ctx context.Context, start *intervals, budget time.Duration, deadline time.Time) (*planner, error) {
+func (c *crew) planner(start *intervals) *planner {
 	n := &planner{
-		evaluator: start.evaluator, policy: start.policy(), values: slices.Clone(start.values), deadline: deadline,
-		strings: make([][]int32, p.states*len(p.actions)),
+		evaluator: start.evaluator, crew: c, policy: start.policy(), values: slices.Clone(start.values), noise: start.noise,
+		strings: c.oneTickStrings(), q: c.oneTick(start.values), unproved: slices.Clone(c.decides),
+		width: 1, depth: min(32, c.deepest()),
 	}
-	// Looking on every tick for nothing is as good as any policy can be.
-	var err error
-	if n.ceiling, err = p.freeLooks(ctx); err != nil {
-		return nil, err
+	if c.longest != Never {
+		n.depth = int(c.longest)
 	}
-	n.q = p.oneTick(n.values, p.lookFee)
-	for root := range n.strings {
-		n.strings[root] = []int32{int32(root % len(p.actions))}
-	}
-	for state, controls := range n.policy {
-		if controls != nil {
-			root := state*len(p.actions) + int(controls[0])
-			n.strings[root], n.q[root] = controls, n.values[state]+p.startFee
+	for state, choice := range n.policy {
+		if c.decides[state] {
+			root := state*len(c.actions) + int(choice.Controls[0])
+			n.strings[root], n.q[root] = choice, n.values[state]+c.rewards.startFee
 		}
 	}
-	for range parallel.Cores() {
-		n.searchers = append(n.searchers, p.searcher())
+	return n
+}
+
+func (c *crew) deepest() int { return max(1, min(int(c.limit()), maxMasses/len(c.actions))) }
+
+// climb improves the policy until it is proved optimal, or a share of the budget is spent.
+func (n *planner) climb(ctx context.Context, share float64) error {
+	for slices.Contains(n.unproved, true) {
+		sweep, err := n.raise(ctx, share)
+		if err != nil || !sweep.complete {
+			return err
+		}
+		canDeepen := sweep.shallow && n.depth < n.crew.deepest()
+		switch {
+		case canDeepen && n.pressing():
+			n.depth = min(2*n.depth, n.crew.deepest())
+		case sweep.gain > 1e-5:
+		case sweep.narrow && n.width < n.crew.widest(n.depth):
+			n.width *= 2
+		case canDeepen && !sweep.narrow:
+			n.depth = min(2*n.depth, n.crew.deepest())
+		case sweep.gain == 0:
+			return nil
+		}
+		n.width = min(n.width, n.crew.widest(n.depth))
 	}
-	return n, n.run(ctx, int(budget.Seconds()*workPerSecond))
+	return nil
 }
 
-// freeLooks returns, by state and action, the optimal values if every tick were seen for nothing.
-func (p problem) freeLooks(ctx context.Context) ([]float64, error) {
-	p.startFee, p.lookFee = 0, 0
-	free := p.intervals(1)
-	_, err := free.solve(ctx, math.Inf(-1))
-	return p.oneTick(free.values, 0), err
+// pressing reports whether some string uses much of the depth, while ticks that far off still count.
+func (n *planner) pressing() bool {
+	long := func(c Choice) bool { return c.spelt() > n.depth/2 }
+	return math.Pow(n.discount, float64(n.depth)) > accuracy && slices.ContainsFunc(n.policy, long)
 }
 
-// oneTick returns, by state and action, the value of one tick and a look.
-func (p *problem) oneTick(values []float64, fee float64) []float64 {
-	q := make([]float64, p.states*len(p.actions))
-	for root := range q {
-		if state, m := root/len(p.actions), &p.actions[root%len(p.actions)]; !p.terminal[state] {
-			q[root] = m.reward[state] - fee + p.discount*m.expect(state, values)
+// raised is what a sweep of searches did. Its gain is the largest, as a share of the value gained on.
+type raised struct {
+	gain                      float64
+	complete, narrow, shallow bool
+}
+
+// raise improves the policy once.
+func (n *planner) raise(ctx context.Context, share float64) (sweep raised, err error) {
+	found := make([]finding, len(n.strings))
+	how := beam{width: n.width, depth: n.depth, stages: []stage{{n.values, n.q}}, left: Never}
+	sweep.complete = n.crew.eachRoot(ctx, how, share, func(s *searcher, root, state, action int) {
+		worth := s.worth(state, n.strings[root])
+		found[root] = s.search(state, action, n.strings[root], worth, n.noise[state])
+	})
+	clear(n.unproved)
+	for root, f := range found {
+		state := root / len(n.actions)
+		if f.choice.Ticks == 0 {
+			n.unproved[state] = n.decides[state]
+			continue
+		}
+		slack := 2 * n.slackFor(n.noise[state], f.value)
+		if f.value > n.q[root]+slack {
+			sweep.gain = max(sweep.gain, (f.value-n.q[root])/max(math.Abs(f.value), math.Abs(n.q[root])))
+		}
+		n.unproved[state] = n.unproved[state] || f.bound > n.q[root]+slack
+		n.strings[root], n.q[root] = f.choice, f.value
+		sweep.narrow, sweep.shallow = sweep.narrow || f.narrow, sweep.shallow || f.shallow
+	}
+	changed := false
+	for state, decides := range n.decides {
+		row := n.q[state*len(n.actions):][:len(n.actions)]
+		action := floats.MaxIdx(row)
+		if decides && row[action]-n.rewards.startFee > n.values[state]+n.slackFor(n.noise[state], 0) {
+			n.policy[state], changed = n.strings[state*len(n.actions)+action], true
 		}
 	}
-	return q
+	if !changed {
+		return sweep, context.Cause(ctx)
+	}
+	err = n.evaluate(ctx, n.values, n.policy, exact)
+	n.noise = n.equations.noise(n.values)
+	return sweep, err
 }
 
-func (n *planner) run(ctx context.Context, work int) error {
-	spent := func() (sum int) {
-		for _, s := range n.searchers {
-			sum += s.work
-		}
-		return sum
-	}
-	// Each phase ends before a sweep that would take it past its share.
-	sweepCost := 0
-	affordable := func(share float64, sweep func()) bool {
-		before := spent()
-		if float64(before+sweepCost) > share*float64(work) || n.late(ctx) {
+// proved reports whether the latest searches show that nothing can beat the policy from the start.
+func (n *planner) proved() bool {
+	for state, unproved := range n.unproved {
+		if unproved && n.reachable[state] {
 			return false
 		}
-		sweep()
-		sweepCost = spent() - before
+	}
+	if n.discount < 1 || n.longest != Never {
 		return true
 	}
-	widest := max(1, maxMasses/len(n.actions)/max(n.states, n.longest))
-	width, gain := 1, 0.0
-	var err error
-	for err == nil && !n.proved && affordable(0.8, func() { gain, err = n.raise(ctx, width) }) {
-		if gain <= 1e6*n.tolerance(n.values) && width < widest {
-			width, sweepCost = 2*width, 2*sweepCost
-		} else if gain == 0 {
+	// With no discount, going on blindly for ever and earning nothing improves on no single tick, but may beat a loss.
+	for root, idles := range n.withFreeLooks().idleChoices() {
+		if idles && n.reachable[root/len(n.actions)] && n.q[root] < -n.floor() {
+			return false
+		}
+	}
+	return true
+}
+
+// upperBound returns what no policy's start value exceeds. It stops lowering that once it meets the policy's own.
+func (n *planner) upperBound(ctx context.Context) (float64, error) {
+	// Looking on every tick for nothing is as good as any policy can be.
+	ceiling, err := n.freeLooks(ctx)
+	if err != nil {
+		return 0, err
+	}
+	value, bound := n.startValue(n.values), n.startValue(n.best(ceiling))
+	for width, complete := 1, true; complete && !meet(value, bound); {
+		how := beam{width: width, depth: n.depth, stages: []stage{{n.best(ceiling), slices.Clone(ceiling)}}, left: Never, boundOnly: true}
+		complete = n.crew.eachRoot(ctx, how, 1, func(s *searcher, root, state, action int) {
+			ceiling[root] = min(ceiling[root], s.ceiling(state, action, n.strings[root], n.noise[state]))
+		})
+		before := bound
+		bound = n.startValue(n.best(ceiling))
+		if before-bound < (bound-value)/50 && width < n.crew.widest(n.depth) {
+			width *= 2
+		} else if slices.Equal(ceiling, how.stages[0].q) {
 			break
 		}
 	}
-	for width, sweepCost = 1, 0; err == nil && !n.proved && affordable(1, func() { gain = n.lower(ctx, width) }); {
-		gap := n.startValue(n.best(n.ceiling)) - n.startValue(n.values)
-		n.proved = floats.Distance(n.best(n.ceiling), n.values, math.Inf(1)) <= 100*n.tolerance(n.values)
-		if gain < gap/50 && width < widest {
-			width, sweepCost = 2*width, 2*sweepCost
-		}
-	}
-	return cmp.Or(err, context.Cause(ctx))
+	return bound, context.Cause(ctx)
 }
 
-func (n *planner) late(ctx context.Context) bool {
-	return ctx.Err() != nil || time.Now().After(n.deadline)
-}
-
-// best returns the value of each state under q.
-func (p *problem) best(q []float64) []float64 {
-	values := make([]float64, p.states)
-	for state := range values {
-		if !p.terminal[state] {
-			values[state] = slices.Max(q[state*len(p.actions):][:len(p.actions)]) - p.startFee
-		}
-	}
-	return values
-}
-
-// each runs a job for every state and first action, and reports whether there was time for all.
-func (n *planner) each(ctx context.Context, width int, values, q []float64, job func(s *searcher, root, state, action int)) bool {
-	for _, s := range n.searchers {
-		s.width, s.values, s.q, s.slack = width, values, q, n.tolerance(values)
-	}
-	parallel.NewTeam(len(n.searchers), func(worker, root int) {
-		if state := root / len(n.actions); !n.terminal[state] && !n.late(ctx) {
-			job(n.searchers[worker], root, state, root%len(n.actions))
-		}
-	}).Run(len(n.strings))
-	return !n.late(ctx)
-}
-
-// raise improves the policy once, and returns the largest gain that a search found.
-func (n *planner) raise(ctx context.Context, width int) (float64, error) {
-	q, bounds := slices.Clone(n.q), slices.Clone(n.q)
-	complete := n.each(ctx, width, n.values, n.q, func(s *searcher, root, state, action int) {
-		var controls []int32
-		if controls, q[root], bounds[root] = s.search(state, action, s.worth(state, n.strings[root])); controls != nil {
-			n.strings[root] = controls
-		}
-	})
-	slack, gain, doubt := 2*n.tolerance(n.values), 0.0, 0.0
-	for root := range q {
-		gain, doubt = max(gain, q[root]-n.q[root]), max(doubt, bounds[root]-n.q[root])
-	}
-	n.q, n.proved = q, complete && doubt <= slack
-	for state := range n.policy {
-		row := q[state*len(n.actions):][:len(n.actions)]
-		if action := floats.MaxIdx(row); !n.terminal[state] && row[action]-n.startFee > n.values[state]+slack {
-			n.policy[state] = n.strings[state*len(n.actions)+action]
-		}
-	}
-	if gain <= slack {
-		return 0, nil
-	}
-	return gain, n.evaluate(ctx, n.values, n.policy, exact)
-}
-
-// lower tightens the ceiling once, and returns how far the bound on the start value fell.
-func (n *planner) lower(ctx context.Context, width int) float64 {
-	values, ceiling := n.best(n.ceiling), slices.Clone(n.ceiling)
-	n.each(ctx, width, values, n.ceiling, func(s *searcher, root, state, action int) {
-		_, _, bound := s.search(state, action, s.worth(state, n.strings[root]))
-		ceiling[root] = min(ceiling[root], bound+s.slack)
-	})
-	n.ceiling = ceiling
-	return n.startValue(values) - n.startValue(n.best(ceiling))
-}
+// meet reports whether a value and its upper bound agree in far more digits than are printed.
+func meet(value, bound float64) bool { return bound-value <= 1e-9*math.Abs(value) }

@@ -1,25 +1,25 @@
 package dp
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // String lays the solution out as Hansen and Cohen's tables are.
 func (s *Solution) String() string {
 	const across, shown = 8, 64
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s, sensing=%s\n\n", s.Task, s.Sensing)
+	fmt.Fprintf(&text, "%s, sensing=%s: the %s\n\n", s.Task, s.Sensing, s.Question())
 	rows := [][]string{{"state", "control action", "monitoring interval", "expected value"}}
 	narrow := len(s.States) <= across
 	for _, d := range s.States[:min(shown, len(s.States))] {
-		rows = append(rows, []string{Printable(d.State), runs(d.Actions), fmt.Sprint(d.Interval), fmt.Sprintf("%.4f", d.Value)})
+		rows = append(rows, []string{printed.Name(d.State), d.string(), d.Interval.String(), d.Value.string()})
 		narrow = narrow && len(d.Actions) <= 1
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -44,40 +44,81 @@ func (s *Solution) String() string {
 	return text.String()
 }
 
+// Question says what the values are of.
+func (s *Solution) Question() string {
+	question := s.Objective + " return with no time limit"
+	if s.Objective == Horizon {
+		question = fmt.Sprintf("discounted return of %d ticks", s.MaxTicks)
+	}
+	if s.Cap != Never && s.Sensing != "full" {
+		question += fmt.Sprintf(", within max_interval=%d", s.Cap)
+	}
+	return question
+}
+
 func (s *Solution) summarise(w io.Writer) {
 	verdict := "optimal"
 	if !s.Optimal {
-		verdict = fmt.Sprintf("the best found; no policy exceeds %.6g", s.UpperBound)
+		verdict = fmt.Sprintf("the best found; no policy exceeds %s", printed.AtLeast(s.UpperBound))
 	}
 	fmt.Fprintf(w, "value from the start\t%.6g\t%s\n", s.StartValue, verdict)
-	if s.Sensing == "full" {
+	if s.Sensing != "full" {
+		s.compare(w, "looking on every tick", s.EveryTick)
+		if c := s.BestClock; c != nil {
+			s.compare(w, "the best fixed period, "+c.Period.String(), c)
+		}
+		fmt.Fprint(w, s.advice())
+	}
+	if len(s.Schedule) > 1 {
+		fmt.Fprintln(w, "\nThese are the first decisions. For those with n ticks left, solve with max_ticks=n.")
+	}
+}
+
+func (s *Solution) compare(w io.Writer, name string, c *Clock) {
+	if c == nil {
 		return
 	}
-	if c := s.EveryTick; c != nil {
-		fmt.Fprintf(w, "looking on every tick\t%.6g\tthis policy saves %.4g\n", c.StartValue, s.saving(c))
+	saving := s.StartValue - c.StartValue
+	if math.Abs(saving) <= 1e-9*math.Abs(s.StartValue) {
+		saving = 0
 	}
-	if c := s.BestClock; c != nil {
-		fmt.Fprintf(w, "the best fixed period, %d\t%.6g\tthis policy saves %.4g\n", c.Period, c.StartValue, s.saving(c))
-	}
-	if s.AtMaxInterval {
-		fmt.Fprintln(w, "\nSome intervals sit on the bound max_interval: a larger one may do better.")
-	}
+	fmt.Fprintf(w, "%s\t%.6g\tthis policy saves %.4g\n", name, c.StartValue, saving)
 }
 
-func (s *Solution) saving(c *Clock) float64 {
-	if saving := s.StartValue - c.StartValue; saving > 1e-9*math.Abs(s.StartValue) {
-		return saving
+// advice says how the policy stands to the option max_interval.
+func (s *Solution) advice() string {
+	switch {
+	case s.AtMaxInterval:
+		return "\nSome intervals sit on the bound max_interval: solve without it to see what longer ones gain.\n"
+	case s.Cap != Never || s.Sensing == "skip":
+		return ""
+	case s.MaxInterval == Never:
+		return "\nIn some states it never looks again. To play it, use sensing=skip, or a max_interval above max_ticks.\n"
+	case s.MaxInterval > gym.MaxInterval:
+		return fmt.Sprintf("\nIts longest interval, %d, is above any max_interval. To play it, use sensing=skip.\n", s.MaxInterval)
 	}
-	return 0
+	return fmt.Sprintf("\nA max_interval of %d or more plays it.\n", s.MaxInterval)
 }
 
-// Printable quotes a name that holds a tab, an escape or another control character.
-func Printable(name any) string {
-	text := fmt.Sprint(name)
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
+// string has four decimals, unless that would show too few digits or too many.
+func (w Worth) string() string {
+	switch size := math.Abs(float64(w)); {
+	case math.IsNaN(size):
+		return "-"
+	case size > 0 && size < 0.01 || size >= 100:
+		return fmt.Sprintf("%.6g", float64(w))
 	}
-	return text
+	return fmt.Sprintf("%.4f", float64(w))
+}
+
+func (d Decision) string() string {
+	switch {
+	case math.IsNaN(float64(d.Value)):
+		return "(unreachable)"
+	case d.Interval == 0:
+		return "(terminal)"
+	}
+	return runs(d.Actions)
 }
 
 // runs writes a string of controls with its repeats counted.
@@ -87,14 +128,14 @@ func runs(actions []any) string {
 		if end < len(actions) && actions[end] == actions[start] {
 			continue
 		}
-		word := Printable(actions[start])
+		word := printed.Name(actions[start])
 		if end-start > 1 {
 			word += fmt.Sprintf("*%d", end-start)
 		}
 		words, start = append(words, word), end
 	}
-	if text := strings.Join(words, " "); len(words) <= 12 {
-		return cmp.Or(text, "(terminal)")
+	if len(words) > 12 {
+		words = append(words[:12], "...")
 	}
-	return strings.Join(words[:12], " ") + " ..."
+	return strings.Join(words, " ")
 }

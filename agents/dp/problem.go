@@ -1,11 +1,12 @@
 // Package dp finds optimal policies for tabular tasks in which looking costs something.
 //
-// A policy maps each seen state to a string of controls that ends in a look. Under
-// full sensing a string has one control; under interval it is one control and then the
-// idle action; under plan and skip it is free. Values count from a look, with no time limit.
+// A policy maps each seen state to a string of controls that ends in a look, or goes on for ever.
+// Under full sensing a string has one control; under interval it is one control and then the
+// idle action; under plan and skip it is free. Values count from a look.
 package dp
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,18 +21,10 @@ const (
 	TooLarge   gym.Code = "solve_too_large"
 )
 
-// maxCells bounds states times max_interval, to which a solver's memory is proportional.
-const maxCells = 1 << 24
-
-// Policy holds a string of controls for each state. A terminal state's is empty.
-type Policy [][]int32
-
 // matrix is one action's table in compressed rows, without the outcomes that end the episode.
 type matrix struct {
 	first, next []int32
 	chance      []float64
-	// reward is the expected reward, with any bonus, and ends the chance of ending.
-	reward, ends []float64
 }
 
 // expect returns the mean of x over the states that follow, counting an ending as 0.
@@ -46,26 +39,53 @@ func (m *matrix) expect(state int, x []float64) float64 {
 
 func (m *matrix) successors(state int) []int32 { return m.next[m.first[state]:m.first[state+1]] }
 
-// problem is a task as the solvers see it.
-type problem struct {
-	model                   *tabular.Model
-	actions                 []matrix
-	terminal                []bool
-	states                  int
-	discount, largestReward float64
+// predecessors lists, for each state, those that lead to it.
+func (m *matrix) predecessors() [][]int32 {
+	all := make([][]int32, len(m.first)-1)
+	for state := range all {
+		for _, next := range m.successors(state) {
+			all[next] = append(all[next], int32(state))
+		}
+	}
+	return all
+}
+
+// payoff is something that adds up over the ticks of a decision.
+type payoff struct {
+	// By action and state: what one tick adds, and what holding the action for ever does.
+	tick, held [][]float64
 	// A look costs startFee when its decision begins, or lookFee with its last tick.
 	startFee, lookFee float64
-	// longest is the most ticks between looks, and free whether a string may be any.
-	longest int
-	free    bool
+}
+
+func (p payoff) fee() float64 { return p.startFee + p.lookFee }
+
+// problem is a task, and the question asked of it, as the solvers see them.
+type problem struct {
+	model    *tabular.Model
+	states   int
+	actions  []matrix
+	discount float64
+	// rewards is what is maximised, with any bonus. endings counts the chance that the episode ends.
+	rewards, endings payoff
+	// decides is false where episodes end, and in states that are left out.
+	decides, reachable []bool
+	// smallest and largest are the sizes of the rewards and the fee, leaving out 0.
+	smallest, largest float64
+
+	// free is true if a string of controls may be any.
+	free bool
+	// longest is the most ticks between looks, and horizon the episode's ticks. Either may be Never.
+	longest, horizon Ticks
 }
 
 func newProblem(task *gym.Task) (*problem, error) {
-	model, rules := tabular.Of(task.Dynamics), task.Rules
-	if model == nil {
-		return nil, gym.Errorf(Unsolvable, "%s has no tables: only a task with finitely many states can be solved exactly", task.ID)
+	model, err := tabular.Exact(task.Dynamics)
+	if err != nil {
+		return nil, gym.Errorf(Unsolvable, "%s %v", task.ID, err)
 	}
-	p := &problem{model: model, states: len(model.States), discount: rules.Discount, lookFee: rules.Cost, longest: rules.MaxInterval}
+	rules := task.Rules
+	p := &problem{model: model, states: len(model.States), discount: rules.Discount, longest: Never, horizon: Never}
 	switch rules.Sensing {
 	case "full":
 		p.longest = 1
@@ -75,38 +95,102 @@ func newProblem(task *gym.Task) (*problem, error) {
 	default:
 		return nil, gym.Errorf(Unsolvable, "no solver is known for sensing=%s", rules.Sensing)
 	}
-	if p.states*p.longest > maxCells {
-		return nil, gym.Errorf(TooLarge, "%d states times a max_interval of %d is above the solver's limit of %d",
-			p.states, p.longest, maxCells).In("max_interval")
-	}
 	if rules.PaysAtStart() {
-		p.startFee, p.lookFee = rules.Cost, 0
-	}
-	for action := range model.Actions {
-		p.actions = append(p.actions, newMatrix(model, action, rules.Bonus()))
-		p.largestReward = max(p.largestReward, rules.Cost, largest(p.actions[action].reward))
+		p.rewards.startFee = rules.Cost
+	} else {
+		p.rewards.lookFee = rules.Cost
 	}
 	for state := range p.states {
-		p.terminal = append(p.terminal, model.Terminal(state))
+		p.decides = append(p.decides, !model.Terminal(state))
 	}
+	p.readTables(rules.Bonus())
+	p.findReachable()
 	return p, nil
 }
 
-func newMatrix(model *tabular.Model, action int, bonus float64) matrix {
-	n := len(model.States)
-	m := matrix{first: make([]int32, n+1), reward: make([]float64, n), ends: make([]float64, n)}
-	for state := range n {
-		m.reward[state] = model.Reward(state, action) + bonus
-		for _, o := range model.Outcomes(state, action) {
-			if o.Ends {
-				m.ends[state] += o.Probability
-			} else {
-				m.next, m.chance = append(m.next, o.Next), append(m.chance, o.Probability)
+// readTables leaves the row of a state that does not decide empty.
+func (p *problem) readTables(bonus float64) {
+	p.actions, p.rewards.tick, p.endings.tick = nil, nil, nil
+	for action := range p.model.Actions {
+		m := matrix{first: make([]int32, p.states+1)}
+		reward, ends := make([]float64, p.states), make([]float64, p.states)
+		for state := range p.states {
+			if p.decides[state] {
+				reward[state] = p.model.Reward(state, action) + bonus
+				ends[state] = m.addRow(p.model.Outcomes(state, action))
+			}
+			m.first[state+1] = int32(len(m.next))
+		}
+		p.actions = append(p.actions, m)
+		p.rewards.tick = append(p.rewards.tick, reward)
+		p.endings.tick = append(p.endings.tick, ends)
+	}
+	p.smallest, p.largest = math.Inf(1), 0
+	for _, amounts := range append([][]float64{{p.rewards.fee()}}, p.rewards.tick...) {
+		for _, x := range amounts {
+			if x != 0 {
+				p.smallest, p.largest = min(p.smallest, math.Abs(x)), max(p.largest, math.Abs(x))
 			}
 		}
-		m.first[state+1] = int32(len(m.next))
 	}
-	return m
+	if p.largest == 0 {
+		p.smallest, p.largest = 1, 1
+	}
+}
+
+// addRow returns the chance of ending.
+func (m *matrix) addRow(outcomes []tabular.Outcome) (ends float64) {
+	for _, o := range outcomes {
+		if o.Ends {
+			ends += o.Probability
+		} else {
+			m.next, m.chance = append(m.next, o.Next), append(m.chance, o.Probability)
+		}
+	}
+	return ends
+}
+
+func (p *problem) findReachable() {
+	p.reachable = make([]bool, p.states)
+	var found []int32
+	reach := func(state int32) {
+		if !p.reachable[state] {
+			p.reachable[state] = true
+			found = append(found, state)
+		}
+	}
+	for state, chance := range p.model.Starts {
+		if chance > 0 {
+			reach(int32(state))
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for _, m := range p.actions {
+			for _, next := range m.successors(int(found[i])) {
+				reach(next)
+			}
+		}
+	}
+}
+
+// orReachableOnly runs a solver. If that finds no finite or no exact answer, it runs
+// it again without the states that no episode can reach, which may be the cause.
+func orReachableOnly[T any](p *problem, task *gym.Task, solve func() (T, error)) (T, error) {
+	result, err := solve()
+	if err == nil || gym.AsError(err, "").Code != Unsolvable || slices.Equal(p.decides, p.reachable) {
+		return result, err
+	}
+	p.decides = p.reachable
+	p.readTables(task.Rules.Bonus())
+	p.rewards.held = nil
+	return solve()
+}
+
+// withFreeLooks is the same problem if every tick were seen for nothing. No policy can do better than its optimum.
+func (p problem) withFreeLooks() *problem {
+	p.rewards.startFee, p.rewards.lookFee = 0, 0
+	p.longest, p.free = 1, false
+	return &p
 }
 
 // follower is the action that follows a control under interval sensing.
@@ -117,16 +201,45 @@ func (p *problem) follower(control int) int {
 	return p.model.Idle
 }
 
-// interval returns the string for a control and the ticks until the next look.
-func (p *problem) interval(control, ticks int) []int32 {
-	controls := slices.Repeat([]int32{int32(p.follower(control))}, ticks)
-	controls[0] = int32(control)
-	return controls
+// backup sets dst to the payoff of an action's tick, less a fee, plus the discounted mean of what comes after.
+func (p *problem) backup(dst []float64, pay payoff, action int, fee float64, after []float64) {
+	m, tick := &p.actions[action], pay.tick[action]
+	for state := range dst {
+		dst[state] = tick[state] - fee + p.discount*m.expect(state, after)
+	}
+}
+
+// oneTick returns, by state and action, the value of one tick and a look.
+func (p *problem) oneTick(values []float64) []float64 {
+	q, column := make([]float64, p.states*len(p.actions)), make([]float64, p.states)
+	for action := range p.actions {
+		p.backup(column, p.rewards, action, p.rewards.lookFee, values)
+		for state, x := range column {
+			q[state*len(p.actions)+action] = x
+		}
+	}
+	return q
+}
+
+// best returns the value of each state, given values by state and action that leave out the start fee.
+func (p *problem) best(q []float64) []float64 {
+	values := make([]float64, p.states)
+	for state := range values {
+		if p.decides[state] {
+			values[state] = slices.Max(q[state*len(p.actions):][:len(p.actions)]) - p.rewards.startFee
+		}
+	}
+	return values
 }
 
 func (p *problem) startValue(values []float64) float64 { return floats.Dot(p.model.Starts, values) }
 
-// tolerance is the least difference that counts among values of this size.
-func (p *problem) tolerance(values []float64) float64 {
-	return 1e-11*largest(values) + 1e-15*p.largestReward
+func filled(n int, x float64) []float64 { return slices.Repeat([]float64{x}, n) }
+
+func magnitudes(x []float64) []float64 {
+	sizes := make([]float64, len(x))
+	for i := range x {
+		sizes[i] = math.Abs(x[i])
+	}
+	return sizes
 }

@@ -1,58 +1,29 @@
 package dp
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"slices"
-	"strconv"
-	"time"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/internal/parallel"
 )
 
-// Settings say how to search.
+// Settings say what to maximise, and how to search.
 type Settings struct {
-	Search string  `json:"search" doc:"under interval: try every interval, or stop at the first decline as the 1993 paper does" oneof:"exhaustive unimodal"`
-	Budget float64 `json:"budget" doc:"under plan and skip: the seconds to spend on the search" above:"0" max:"86400"`
+	Objective string  `json:"objective" doc:"what to maximise; auto is horizon where a time limit applies" oneof:"auto horizon discounted total"`
+	Search    string  `json:"search" doc:"under interval: try every interval, or stop at the first decline as the 1993 paper does" oneof:"exhaustive unimodal"`
+	Budget    float64 `json:"budget" doc:"under plan and skip: the work to spend on the search, in seconds of a two-core machine" above:"0" max:"86400"`
+	// AsPlayed asks about the environment as it is played: capped by max_interval under interval and plan, and with
+	// its time limit if that matters. Otherwise only the limits that the task's builder gave apply.
+	AsPlayed bool `json:"-"`
 	// SkipClocks leaves out the comparison with fixed periods.
 	SkipClocks bool `json:"-"`
-	// unhurried lets only the count of operations end a search, for tests on slow machines.
-	unhurried bool
 }
 
 // Defaults returns the usual settings.
-func Defaults() Settings { return Settings{Search: "exhaustive", Budget: 1.6} }
-
-// Solution is the best policy found, and what it is worth.
-type Solution struct {
-	Task    string `json:"task"`
-	Sensing string `json:"sensing"`
-	// StartValue is the policy's exact expected discounted return. No policy's is above UpperBound.
-	StartValue float64 `json:"start_value"`
-	UpperBound float64 `json:"upper_bound"`
-	// Optimal is true where the two meet.
-	Optimal bool `json:"optimal"`
-	// AtMaxInterval is true if some state waits as long as it may, so that a larger max_interval might do better.
-	AtMaxInterval bool `json:"at_max_interval"`
-	// EveryTick and BestClock are nil where their values are not finite.
-	EveryTick *Clock     `json:"every_tick"`
-	BestClock *Clock     `json:"best_clock"`
-	States    []Decision `json:"states"`
-	Policy    Policy     `json:"-"`
-}
-
-// Decision is what to do on seeing a state. States and actions are names, or numbers where the model has no names.
-type Decision struct {
-	State any `json:"state"`
-	// Actions has one control, or under plan and skip one for each tick. Controls has their indices.
-	Actions  []any   `json:"actions"`
-	Controls []int32 `json:"controls"`
-	// Interval is the ticks until the next look; it is 0 in a terminal state.
-	Interval int     `json:"interval"`
-	Value    float64 `json:"value"`
-}
+func Defaults() Settings { return Settings{Objective: "auto", Search: "exhaustive", Budget: 1.6} }
 
 // Footprint estimates the bytes that solving a task takes, and listing its result or its tables.
 func Footprint(task *gym.Task) int {
@@ -60,89 +31,182 @@ func Footprint(task *gym.Task) int {
 	if model == nil {
 		return 0
 	}
-	// Three solvers each keep a vector for every tick of a string, and a basis for GMRES.
-	perState, searches := 3*8*(task.Rules.MaxInterval+40)+1000, 0
-	if task.Rules.Sensing == "full" {
-		perState = 2000
-	} else if task.Rules.Sensing != "interval" {
+	perState, searches := 2000, 0
+	if task.Rules.Sensing != "full" {
+		perState += 3 * 8 * task.Rules.MaxInterval
+	}
+	if task.Rules.Sensing != "full" && task.Rules.Sensing != "interval" {
 		perState += task.Rules.MaxInterval * (4*len(model.Actions) + 200)
 		searches = parallel.Cores() * maxMasses * 100
 	}
 	return len(model.States)*perState + searches + 6*model.Footprint()
 }
 
+// answer is what a solver found.
+type answer struct {
+	schedule Schedule
+	values   []float64
+	// No policy's start value exceeds bound. The policy's own may be out by doubt.
+	bound, doubt         float64
+	everyTick, bestClock *Clock
+}
+
 // Solve finds the best policy for a tabular task.
 func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, error) {
-	budget := time.Duration(settings.Budget * float64(time.Second))
-	deadline := time.Now().Add(budget)
-	if settings.unhurried {
-		deadline = deadline.Add(time.Hour)
-	}
 	p, err := newProblem(task)
 	if err != nil {
 		return nil, err
 	}
-	v := p.intervals(p.longest)
-	v.unimodal = settings.Search == "unimodal" && !p.free
-	if _, err := v.solve(ctx, math.Inf(-1)); err != nil {
+	objective, err := p.pose(task, settings)
+	if err != nil {
 		return nil, err
 	}
-	s := &Solution{Task: task.ID, Sensing: task.Rules.Sensing, Policy: v.policy(), Optimal: true}
-	values := slices.Clone(v.values)
-	if v.unimodal {
-		// The paper assumes that its search misses nothing. The bound does not.
-		v.unimodal = false
-		if _, err := v.solve(ctx, math.Inf(-1)); err != nil {
-			return nil, err
+	a, err := orReachableOnly(p, task, func() (*answer, error) {
+		if p.longest != Never && task.Rules.Sensing == "skip" {
+			return p.answerUnforced(ctx, settings)
 		}
-		s.Optimal = p.startValue(v.values) <= p.startValue(values)+100*p.tolerance(values)
+		return p.answer(ctx, settings)
+	})
+	if err != nil {
+		return nil, err
 	}
-	s.UpperBound = p.startValue(v.values)
+	return p.describe(task, objective, a), nil
+}
+
+// answerUnforced keeps to the cap, but bounds every policy: the environment would let one go longer without a look.
+func (p *problem) answerUnforced(ctx context.Context, settings Settings) (*answer, error) {
+	capped, err := p.answer(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	settings.SkipClocks = true
+	uncapped, err := p.capped(Never).answer(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	capped.bound = uncapped.bound
+	return capped, nil
+}
+
+func (p problem) capped(longest Ticks) *problem {
+	p.longest = longest
+	return &p
+}
+
+func (p *problem) answer(ctx context.Context, settings Settings) (a *answer, err error) {
+	if p.rewards.fee() == 0 {
+		p = p.withFreeLooks()
+	}
+	if p.horizon == Never {
+		a, err = p.answerEndless(ctx, settings)
+	} else {
+		a, err = p.answerHorizon(ctx, settings)
+	}
+	return a, cmp.Or(context.Cause(ctx), err)
+}
+
+func (p *problem) answerEndless(ctx context.Context, settings Settings) (*answer, error) {
+	v, err := p.optimum(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	unexplored := v.unexplored
+	a := &answer{schedule: Schedule{v.policy()}, values: v.values}
+	if a.doubt, err = v.verify(ctx); err != nil {
+		return nil, err
+	}
+	a.bound = p.startValue(a.values)
 	if !settings.SkipClocks {
-		if s.EveryTick, s.BestClock, err = p.clocks(ctx, v); err != nil {
-			return nil, err
+		a.everyTick, a.bestClock = p.clocks(ctx, v)
+	}
+	// A clock's rounding may be greater than the optimum's, but within what is accepted of any value.
+	if a.bestClock != nil && a.bestClock.StartValue > a.bound+a.doubt+accuracy*max(math.Abs(a.bound), p.smallest) && unexplored == 0 {
+		return nil, imprecise()
+	}
+	switch {
+	case p.free:
+		return a, p.planEndless(ctx, a, v, settings.Budget)
+	case unexplored > 0:
+		err = p.boundUnexplored(ctx, a, unexplored)
+	}
+	if settings.Search == "unimodal" && err == nil {
+		// The paper assumes that its search misses nothing. The bound does not.
+		v, err = p.optimum(ctx, true)
+		if err == nil {
+			a.schedule, a.values = Schedule{v.policy()}, v.values
 		}
 	}
+	return a, err
+}
+
+// boundUnexplored raises the bound by what intervals beyond the solver's limit might gain, each time that one is chosen.
+func (p *problem) boundUnexplored(ctx context.Context, a *answer, gain float64) error {
+	ceiling, err := p.freeLooks(ctx)
+	if err == nil {
+		a.bound = min(a.bound+gain/(1-math.Pow(p.discount, float64(p.limit()))), p.startValue(p.best(ceiling)))
+	}
+	return err
+}
+
+func (p *problem) planEndless(ctx context.Context, a *answer, start *intervals, budget float64) (err error) {
+	n := p.crew(budget).planner(start)
+	if err := n.climb(ctx, 0.8); err != nil {
+		return err
+	}
+	if a.doubt, err = n.check(ctx, n.values, make([]float64, p.states)); err != nil {
+		return err
+	}
+	a.schedule, a.values, a.bound = Schedule{n.policy}, n.values, p.startValue(n.values)
+	if !n.proved() {
+		a.bound, err = n.upperBound(ctx)
+	}
+	return err
+}
+
+func (p *problem) answerHorizon(ctx context.Context, settings Settings) (*answer, error) {
+	t, err := p.induct(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &answer{bound: p.startValue(t.first()), doubt: p.floor()}
 	if p.free {
-		planned, err := p.plan(ctx, v, budget, deadline)
-		if err != nil {
-			return nil, err
-		}
-		s.Policy, values, s.UpperBound = planned.policy, planned.values, p.startValue(p.best(planned.ceiling))
-		s.Optimal = planned.proved || s.UpperBound <= p.startValue(values)+100*p.tolerance(values)
+		t, a.bound = p.crew(settings.Budget).planHorizon(ctx, t)
 	}
-	if s.StartValue = p.startValue(values); s.Optimal {
-		s.UpperBound = s.StartValue
+	a.schedule, a.values = t.schedule, t.first()
+	if !settings.SkipClocks {
+		a.everyTick, a.bestClock = p.horizonClocks(ctx)
 	}
-	s.describe(p, values)
-	return s, nil
+	return a, nil
 }
 
-func (s *Solution) describe(p *problem, values []float64) {
-	states, actions := Labels(p.model.States), Labels(p.model.Actions)
-	for state, controls := range s.Policy {
-		d := Decision{State: states[state], Actions: []any{}, Controls: []int32{}, Interval: len(controls), Value: values[state]}
-		s.AtMaxInterval = s.AtMaxInterval || d.Interval == p.longest && s.Sensing != "full"
-		if !p.free {
-			controls = controls[:min(1, len(controls))]
-		}
-		for _, control := range controls {
-			d.Actions, d.Controls = append(d.Actions, actions[control]), append(d.Controls, control)
-		}
-		s.States = append(s.States, d)
+// BestClock returns the best fixed period for the environment as it is played.
+func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
+	p, err := newProblem(task)
+	if err != nil {
+		return nil, err
 	}
+	if _, err := p.pose(task, Settings{AsPlayed: true}); err != nil {
+		return nil, err
+	}
+	p.free = false
+	a, err := orReachableOnly(p, task, func() (*answer, error) { return p.answer(ctx, Settings{}) })
+	switch {
+	case err != nil:
+		return nil, err
+	case a.bestClock != nil:
+		return a.bestClock, nil
+	case p.horizon != Never:
+		return nil, p.horizonTooLong(int(p.horizon))
+	}
+	return nil, gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1")
 }
 
-// Labels returns names as they are, or as numbers if they only count from 0.
-func Labels(names []string) []any {
-	labels, numbered := make([]any, len(names)), true
-	for i, name := range names {
-		numbered = numbered && name == strconv.Itoa(i)
+// FreeLookValues returns, by state and action, the optimal values under a discount if every tick were seen for nothing.
+func FreeLookValues(ctx context.Context, task *gym.Task, discount float64) ([]float64, error) {
+	p, err := newProblem(task)
+	if err != nil {
+		return nil, err
 	}
-	for i, name := range names {
-		if labels[i] = name; numbered {
-			labels[i] = i
-		}
-	}
-	return labels
+	p.discount = discount
+	return p.freeLooks(ctx)
 }

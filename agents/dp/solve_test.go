@@ -40,7 +40,6 @@ func randomRow(random *rand.Rand, outcomes int, endings float64, next func() int
 func solve(t *testing.T, id string, options gym.Options, how Settings) *Solution {
 	task, err := envs.Catalog().Task(id, options)
 	require.NoError(t, err)
-	how.unhurried = true
 	solution, err := Solve(t.Context(), task, how)
 	require.NoError(t, err)
 	return solution
@@ -53,7 +52,16 @@ func column[T any](s *Solution, of func(Decision) T) (all []T) {
 	return all
 }
 
-func values(s *Solution) []float64 { return column(s, func(d Decision) float64 { return d.Value }) }
+func values(s *Solution) []float64 {
+	return column(s, func(d Decision) float64 { return float64(d.Value) })
+}
+
+func floatsOf(worths []Worth) (all []float64) {
+	for _, w := range worths {
+		all = append(all, float64(w))
+	}
+	return all
+}
 
 func TestTheChain(t *testing.T) {
 	monitored := []float64{-4.0696, -4.8015, -6.0290, -7.5891, -7.0696}
@@ -71,13 +79,13 @@ func TestTheChain(t *testing.T) {
 		for _, search := range []string{"exhaustive", "unimodal"} {
 			s := solve(t, "Chain-v0", c.options, Settings{Search: search, Budget: 1})
 			require.InDeltaSlice(t, c.values, values(s), 1e-4)
-			require.Equal(t, c.intervals, column(s, func(d Decision) int { return d.Interval }))
+			require.Equal(t, c.intervals, column(s, func(d Decision) int { return int(d.Interval) }))
 			require.Equal(t, []any{"null", "null", "null", "null", "restart"}, column(s, func(d Decision) any { return d.Actions[0] }))
 			require.True(t, s.Optimal && !s.AtMaxInterval)
 		}
 	}
 	s := solve(t, "ChainInterval-v0", nil, Defaults())
-	require.Equal(t, 10, s.BestClock.Period)
+	require.Equal(t, Ticks(10), s.BestClock.Period)
 	require.InDelta(t, -5.818, s.BestClock.StartValue, 1e-4)
 	require.Contains(t, solve(t, "ChainInterval-v0", gym.Options{"max_interval": 6}, Defaults()).String(), "sit on the bound")
 }
@@ -178,17 +186,16 @@ func TestRandomModelsAgreeWithBruteForce(t *testing.T) {
 		}
 		task := taskOf(t, model, options)
 		want := bruteForce(task, 0)
-		s, err := Solve(t.Context(), task, Settings{Budget: 1, unhurried: true})
+		s, err := Solve(t.Context(), task, Settings{Budget: 1})
 		require.NoError(t, err)
 		require.InDeltaSlice(t, want, values(s), 1e-7, "seed %d", seed)
 		require.True(t, s.Optimal, "seed %d", seed)
 
-		own, err := Value(t.Context(), task, column(s, func(d Decision) Choice { return Choice{d.Controls, &d.Interval} }))
+		own, err := Value(t.Context(), task, column(s, func(d Decision) Choice { return Choice{d.Controls, d.Interval} }))
 		require.NoError(t, err)
-		require.InDeltaSlice(t, want, own, 1e-7)
+		require.InDeltaSlice(t, want, floatsOf(own.Values), 1e-7)
 
 		for _, how := range []Settings{{Budget: 3e-5}, {Budget: 1e-9}, {Budget: 1, Search: "unimodal"}} {
-			how.unhurried = true
 			rushed, err := Solve(t.Context(), task, how)
 			require.NoError(t, err)
 			require.LessOrEqual(t, rushed.StartValue, want[0]+1e-7)
@@ -231,7 +238,7 @@ func TestRefusals(t *testing.T) {
 	require.ErrorContains(t, err, "has no tables")
 
 	chain, _ := envs.Catalog().Task("ChainInterval-v0", gym.Options{"length": 2})
-	_, err = Value(t.Context(), chain, []Choice{{Controls: []int32{0}}, {Controls: []int32{0, 1}}})
+	_, err = Value(t.Context(), chain, []Choice{{[]int32{0}, 1}, {[]int32{0, 1}, 2}})
 	require.ErrorContains(t, err, "in state 1 the policy changes its control")
 
 	ctx, cancel := context.WithCancel(t.Context())

@@ -6,42 +6,47 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 func (p *problem) infinite(state int) error {
-	return gym.Errorf(Unsolvable, "with discount 1, the value of state %s is not finite: "+
-		"its rewards or fees can go on for ever without the episode ending; set a discount below 1", p.model.States[state]).In("discount")
+	return gym.Errorf(Unsolvable, "with discount 1, the value of state %s is not finite: its rewards or fees can go on for ever "+
+		"without the episode ending; set a discount below 1, or max_ticks", printed.Name(p.model.States[state])).In("discount")
 }
 
-// checkFinite requires that, from every state, the policy in use can reach an ending or
-// a region where nothing more is earned. It zeroes the values there, which no equation fixes.
-func (e *evaluator) checkFinite(ctx context.Context, values, rewards []float64) error {
-	noise := 1e-14 * largest(rewards)
-	earning, safe := make([]float64, e.states), make([]float64, e.states)
-	e.apply(safe, earning, payoff{of: func(m *matrix) []float64 { return m.ends }})
-	for state, r := range rewards {
-		if math.Abs(r) > noise {
-			earning[state] = 1
+// earning has 1 for the states from which the policy in use may yet earn or pay something, and 0 for the rest.
+func (e *evaluator) earning(ctx context.Context) []float64 {
+	earning := filled(e.states, 1)
+	if e.discount < 1 {
+		return earning
+	}
+	for state, r := range e.equations.b {
+		if math.Abs(r) <= e.equations.grain[state]*e.equations.sizes[state] {
+			earning[state] = 0
 		}
 	}
 	e.spread(ctx, earning)
-	for state := range safe {
-		if earning[state] == 0 {
-			safe[state], values[state], rewards[state] = 1, 0, 0
-		}
-	}
-	e.spread(ctx, safe)
-	if state := slices.Index(safe, 0); state >= 0 && ctx.Err() == nil {
-		return e.infinite(state)
-	}
-	return context.Cause(ctx)
+	return earning
 }
 
-// spread makes reached positive in every state from which the policy can get to one where it is.
+// finishing has 1 for the states from which the policy in use can reach an ending, or a region where nothing more is earned.
+func (e *evaluator) finishing(ctx context.Context) []float64 {
+	finishing, earning := e.sum(e.endings), e.earning(ctx)
+	for state, chance := range finishing {
+		finishing[state] = 0
+		if chance > 0 || earning[state] == 0 {
+			finishing[state] = 1
+		}
+	}
+	e.spread(ctx, finishing)
+	return finishing
+}
+
+// spread makes reached 1 in every state from which the policy in use can get to one where it is.
 func (e *evaluator) spread(ctx context.Context, reached []float64) {
 	next := make([]float64, e.states)
 	for grew := true; grew && ctx.Err() == nil; {
-		e.apply(next, reached, payoff{})
+		e.advance(next, reached)
 		grew = false
 		for state, x := range next {
 			if x > 0 && reached[state] == 0 {
@@ -51,71 +56,69 @@ func (e *evaluator) spread(ctx context.Context, reached []float64) {
 	}
 }
 
-type choice struct{ state, action int32 }
-
-// finiteControls returns controls whose values are finite when each is followed by a look.
-// Policy iteration from them stays finite unless the optimum is not. Where a state can
-// earn nothing for ever they do so, since no single improvement would discover that.
-func (p *problem) finiteControls() ([]int32, error) {
-	into := make([][]choice, p.states)
-	for action := range p.actions {
-		for state := range p.states {
-			for _, next := range p.actions[action].successors(state) {
-				into[next] = append(into[next], choice{int32(state), int32(action)})
+// startFinite makes decisions whose values are finite. Policy iteration from them stays finite unless the optimum
+// is not. Where a state can earn nothing for ever it does so, since no single improvement would discover that.
+func (v *intervals) startFinite(ctx context.Context) error {
+	v.improve(ctx, false)
+	if v.shortest == 1 {
+		for i, idles := range slices.Backward(v.idleChoices()) {
+			if idles {
+				v.decisions[i/len(v.actions)] = decision{int32(i % len(v.actions)), 1}
 			}
 		}
 	}
-	controls, settled := slices.Repeat([]int32{-1}, p.states), []int32{}
-	settle := func(c choice) {
-		if controls[c.state] < 0 {
-			controls[c.state], settled = c.action, append(settled, c.state)
-		}
-	}
-	for i, idles := range p.idleChoices(into) {
-		if idles {
-			settle(choice{int32(i / len(p.actions)), int32(i % len(p.actions))})
-		}
-	}
-	for action, m := range p.actions {
-		for state, chance := range m.ends {
-			if chance > 0 {
-				settle(choice{int32(state), int32(action)})
+	v.use(v.policy())
+	finishing := v.finishing(ctx)
+	for grew := true; grew && slices.Contains(finishing, 0); {
+		grew = false
+		v.sweep(ctx, v.endings, slices.Clone(finishing), false, func(d decision, chances []float64) bool {
+			for state, chance := range chances {
+				if chance > 0 && finishing[state] == 0 {
+					v.decisions[state], finishing[state], grew = d, 1, true
+				}
 			}
-		}
+			return true
+		})
 	}
-	for i := 0; i < len(settled); i++ {
-		for _, c := range into[settled[i]] {
-			settle(c)
-		}
-	}
-	if state := slices.Index(controls, -1); state >= 0 {
-		return nil, p.infinite(state)
-	}
-	return controls, nil
+	clear(v.values)
+	return v.evaluate(ctx, v.values, v.policy(), exact)
 }
 
 // idleChoices marks, by state and action, the choices that earn nothing and lead only to states that have such a choice.
-func (p *problem) idleChoices(into [][]choice) []bool {
+func (p *problem) idleChoices() []bool {
+	return p.closed(0, func(state, action int) bool { return p.rewards.tick[action][state] == p.rewards.fee() })
+}
+
+// closed marks, by state and action, the allowed choices that lead only to states that have such a choice.
+// It overlooks outcomes whose chance is below rare.
+func (p *problem) closed(rare float64, allowed func(state, action int) bool) []bool {
 	width := len(p.actions)
-	idles := make([]bool, p.states*width)
-	var lost []int32
+	marked, into := make([]bool, p.states*width), make([][]int32, p.states)
+	row := func(state int) []bool { return marked[state*width:][:width] }
+	var lost []int
 	for state := range p.states {
-		row := idles[state*width:][:width]
 		for action, m := range p.actions {
-			row[action] = m.reward[state] == p.startFee+p.lookFee
-		}
-		if !slices.Contains(row, true) {
-			lost = append(lost, int32(state))
-		}
-	}
-	for i := 0; i < len(lost); i++ {
-		for _, c := range into[lost[i]] {
-			if row := idles[int(c.state)*width:][:width]; row[c.action] {
-				if row[c.action] = false; !slices.Contains(row, true) {
-					lost = append(lost, c.state)
+			row(state)[action] = p.decides[state] && allowed(state, action)
+			for k, next := range m.successors(state) {
+				if row(state)[action] && m.chance[int(m.first[state])+k] >= rare {
+					into[next] = append(into[next], int32(state*width+action))
 				}
 			}
 		}
+		if !slices.Contains(row(state), true) {
+			lost = append(lost, state)
+		}
 	}
-	return idles
+	for i := 0; i < len(lost); i++ {
+		for _, choice := range into[lost[i]] {
+			if !marked[choice] {
+				continue
+			}
+			marked[choice] = false
+			if state := int(choice) / width; !slices.Contains(row(state), true) {
+				lost = append(lost, state)
+			}
+		}
+	}
+	return marked
 }

@@ -2,86 +2,138 @@ package dp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
-// Choice is what a policy does on seeing a state: a string of controls, or one control and an interval.
-type Choice struct {
-	Controls []int32 `json:"controls"`
-	Interval *int    `json:"interval"`
+// UnmarshalJSON reads controls and an interval, as a [Decision] has them. With no interval, the look follows the last control.
+func (c *Choice) UnmarshalJSON(text []byte) error {
+	var fields struct {
+		Controls []int32
+		Interval json.RawMessage
+	}
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return err
+	}
+	c.Controls, c.Ticks = fields.Controls, Ticks(len(fields.Controls))
+	switch string(fields.Interval) {
+	case "":
+	case "null":
+		c.Ticks = Never
+	default:
+		if json.Unmarshal(fields.Interval, &c.Ticks) != nil {
+			return gym.Errorf(gym.BadAction, "an interval must be a whole number of ticks, not %.40s", fields.Interval)
+		}
+	}
+	return nil
 }
 
-// Value returns the exact value of each state under a policy with a choice for each.
-func Value(ctx context.Context, task *gym.Task, choices []Choice) ([]float64, error) {
+// Valuation is what a policy is worth.
+type Valuation struct {
+	Objective  string  `json:"objective"`
+	StartValue float64 `json:"start_value"`
+	Values     []Worth `json:"values"`
+}
+
+// Value returns a policy's exact values, for the question that [Solve] would answer.
+// A choice of one control is followed by the idle action, as under interval, unless it never looks again under plan or skip.
+func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, error) {
 	p, err := newProblem(task)
+	if err != nil {
+		return nil, err
+	}
+	objective, err := p.pose(task, Settings{})
 	if err != nil {
 		return nil, err
 	}
 	if len(choices) != p.states {
 		return nil, gym.Errorf(gym.BadAction, "the policy covers %d states, and the task has %d", len(choices), p.states)
 	}
-	policy := make(Policy, p.states)
+	values, err := orReachableOnly(p, task, func() ([]float64, error) {
+		policy, err := p.spellAll(choices)
+		if err != nil {
+			return nil, err
+		}
+		if p.horizon != Never {
+			return p.horizonValues(ctx, policy)
+		}
+		return p.endlessValues(ctx, policy)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Valuation{objective, p.startValue(values), p.worths(values)}, nil
+}
+
+func (p *problem) horizonValues(ctx context.Context, policy Policy) ([]float64, error) {
+	t := p.crew(maxProducts/workPerSecond).pick(ctx, 1, func(state int, _ Ticks) []Choice { return []Choice{policy[state]} })
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case t == nil:
+		return nil, p.horizonTooLong(int(p.horizon))
+	}
+	return t.first(), nil
+}
+
+func (p *problem) endlessValues(ctx context.Context, policy Policy) ([]float64, error) {
+	if slices.ContainsFunc(policy, func(c Choice) bool { return c.Ticks == Never }) {
+		if err := p.findHeld(ctx); err != nil {
+			return nil, err
+		}
+	}
+	e, values := p.evaluator(), make([]float64, p.states)
+	e.use(policy)
+	if state := slices.Index(e.equations.b, math.Inf(-1)); state >= 0 {
+		return nil, p.infinite(state)
+	}
+	if err := e.evaluate(ctx, values, policy, exact); err != nil {
+		return nil, err
+	}
+	_, err := e.check(ctx, values, make([]float64, p.states))
+	return values, err
+}
+
+func (p *problem) spellAll(choices []Choice) (policy Policy, err error) {
+	policy = make(Policy, p.states)
 	for state, choice := range choices {
-		if p.terminal[state] {
+		if !p.decides[state] {
 			continue
 		}
 		if policy[state], err = p.spell(choice); err != nil {
-			return nil, gym.Errorf(gym.BadAction, "in state %s the policy %v", p.model.States[state], err)
+			code := gym.BadAction
+			if len(choice.Controls) == 0 && !p.reachable[state] {
+				code = Unsolvable // The state can be left out.
+			}
+			return nil, gym.Errorf(code, "in state %s the policy %v", printed.Name(p.model.States[state]), err)
 		}
 	}
-	values := make([]float64, p.states)
-	return values, p.evaluator().evaluate(ctx, values, policy, exact)
+	return policy, nil
 }
 
-// spell returns a choice's control for every tick.
-func (p *problem) spell(c Choice) ([]int32, error) {
-	ticks := len(c.Controls)
-	if c.Interval != nil {
-		ticks = *c.Interval
+// spell checks a choice, and writes out the action that follows a single control.
+func (p *problem) spell(c Choice) (Choice, error) {
+	if len(c.Controls) == 0 || slices.Min(c.Controls) < 0 || int(slices.Max(c.Controls)) >= len(p.actions) {
+		return c, fmt.Errorf("needs controls in 0..%d", len(p.actions)-1)
 	}
+	follower := int32(p.follower(int(c.Controls[0])))
 	switch {
-	case len(c.Controls) == 0 || slices.Min(c.Controls) < 0 || int(slices.Max(c.Controls)) >= len(p.actions):
-		return nil, fmt.Errorf("needs controls in 0..%d", len(p.actions)-1)
-	case ticks < 1 || ticks > p.longest:
-		return nil, fmt.Errorf("looks after %d ticks; the task allows 1 to %d", ticks, p.longest)
-	case len(c.Controls) == 1:
-		return p.interval(int(c.Controls[0]), ticks), nil
-	case len(c.Controls) != ticks:
-		return nil, fmt.Errorf("has %d controls for %d ticks", len(c.Controls), ticks)
-	case !p.free && !slices.Equal(c.Controls, p.interval(int(c.Controls[0]), ticks)):
-		return nil, errors.New("changes its control between looks, which needs sensing=plan")
+	case c.Ticks == Never && p.longest != Never && p.longest <= p.horizon:
+		return c, fmt.Errorf("never looks again; the task allows 1 to %d ticks between looks", p.longest)
+	case c.Ticks < 1 || c.Ticks > p.limit() && c.Ticks != Never:
+		return c, fmt.Errorf("looks after %d ticks; the task allows 1 to %d", c.Ticks, p.limit())
+	case !p.free && slices.ContainsFunc(c.Controls[1:], func(control int32) bool { return control != follower }):
+		return c, errors.New("changes its control between looks, which needs sensing=plan")
+	case len(c.Controls) == 1 && (c.Ticks != Never || !p.free):
+		return Choice{[]int32{c.Controls[0], follower}, c.Ticks}, nil
+	case c.Ticks != Never && len(c.Controls) != int(c.Ticks):
+		return c, fmt.Errorf("has %d controls for %d ticks", len(c.Controls), c.Ticks)
 	}
-	return c.Controls, nil
-}
-
-// FreeLookValues returns, by state and action, the optimal values under a discount if every tick were seen for nothing.
-func FreeLookValues(ctx context.Context, task *gym.Task, discount float64) ([]float64, error) {
-	p, err := newProblem(task)
-	if err != nil {
-		return nil, err
-	}
-	p.discount = discount
-	return p.freeLooks(ctx)
-}
-
-// BestClock returns the best policy that looks at a fixed period, and chooses one control at each look.
-func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
-	p, err := newProblem(task)
-	if err != nil {
-		return nil, err
-	}
-	optimum := p.intervals(p.longest)
-	if _, err := optimum.solve(ctx, math.Inf(-1)); err != nil {
-		return nil, err
-	}
-	_, best, err := p.clocks(ctx, optimum)
-	if best == nil && err == nil {
-		err = gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1")
-	}
-	return best, err
+	return c, nil
 }

@@ -97,9 +97,9 @@ func (g *gaussians) tensors() agents.Tensors {
 	policy := make(dp.Policy, len(g.q)/g.controls)
 	for state := range policy {
 		control := floats.MaxIdx(g.row(state))
-		policy[state] = slices.Repeat([]int32{int32(control)}, int(math.Round(g.units[state*g.controls+control].mean)))
+		policy[state] = dp.Choice{Controls: []int32{int32(control)}, Ticks: dp.Ticks(math.Round(g.units[state*g.controls+control].mean))}
 	}
-	return optimal.Pack(policy)
+	return optimal.Pack(dp.Schedule{policy})
 }
 
 // Policy implements agents.Trainer.

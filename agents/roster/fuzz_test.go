@@ -28,6 +28,7 @@ func FuzzPolicyFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if tensors, metadata, err := safetensors.Decode(content); err == nil && metadata != nil {
 			metadata["crc32"] = agents.Tensors(tensors).Checksum()
+			metadata["header_crc32"] = agents.Tensors(tensors).HeaderChecksum(metadata)
 			content = safetensors.Encode(tensors, metadata)
 		}
 		trained, err := agents.Decode(content)

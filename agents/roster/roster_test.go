@@ -45,7 +45,9 @@ func TestSimulatedReturnsMatchSolvedValues(t *testing.T) {
 			"Tabular-v0":        {"cost": 0.2, "model": modelfile.Example},
 		} {
 			task := build(t, id, gym.Merge(options, gym.Options{"sensing": sensing}))
-			solution, err := dp.Solve(t.Context(), task, dp.Defaults())
+			asPlayed := dp.Defaults()
+			asPlayed.AsPlayed = true
+			solution, err := dp.Solve(t.Context(), task, asPlayed)
 			require.NoError(t, err)
 			for agent, want := range map[string]float64{"optimal": solution.StartValue, "clock": solution.BestClock.StartValue} {
 				got := play(t, train(t, agent, task, 0, nil), task, 4000).Scores().DiscountedReturn
@@ -65,11 +67,11 @@ func TestLearnersFindTheMonitoringIntervals(t *testing.T) {
 			actions, choices := make([]float32, 10), []dp.Choice{}
 			policy(make([]gym.Stream, 5))(actions, []float32{0, 1, 2, 3, 4})
 			for state := range 5 {
-				choices = append(choices, dp.Choice{Controls: []int32{int32(actions[2*state])}, Interval: new(int(actions[2*state+1]) + 1)})
+				choices = append(choices, dp.Choice{Controls: []int32{int32(actions[2*state])}, Ticks: dp.Ticks(actions[2*state+1]) + 1})
 			}
-			values, err := dp.Value(t.Context(), task, choices)
+			value, err := dp.Value(t.Context(), task, choices)
 			require.NoError(t, err)
-			require.InEpsilon(t, -4.9845, values[0], 0.01)
+			require.InEpsilon(t, -4.9845, value.StartValue, 0.01)
 		})
 	}
 }

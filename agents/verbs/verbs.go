@@ -5,11 +5,7 @@ import (
 	"context"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/dp"
-	"github.com/peekgym/peekgym/agents/optimal"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -58,9 +54,9 @@ type tablesArguments struct {
 
 // tables lists, if asked, every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
 func tables(_ context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
-	model := tabular.Of(task.Dynamics)
-	if model == nil {
-		return nil, gym.Errorf(dp.Unsolvable, "%s has no tables", task.ID)
+	model, err := tabular.Exact(task.Dynamics)
+	if err != nil {
+		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
 	}
 	var rows [][6]float64
 	for state := 0; state < len(model.States) && arguments.Outcomes; state++ {
@@ -85,31 +81,5 @@ type valueArguments struct {
 }
 
 func value(ctx context.Context, task *gym.Task, arguments valueArguments) (any, error) {
-	values, err := dp.Value(ctx, task, arguments.Policy)
-	if err != nil {
-		return nil, err
-	}
-	return map[string]any{"values": values, "start_value": floats.Dot(values, tabular.Of(task.Dynamics).Starts)}, nil
-}
-
-type scoreArguments struct {
-	Agent    string          `json:"agent"`
-	Episodes agents.Episodes `json:"episodes"`
-}
-
-func score(ctx context.Context, task *gym.Task, arguments scoreArguments) (any, error) {
-	episodes := &arguments.Episodes
-	if err := episodes.Check(); err != nil {
-		return nil, err
-	}
-	report := episodes.Report(task, arguments.Agent)
-	var err error
-	if report.Optimum, err = optimal.Compare(ctx, task, episodes); err != nil {
-		return nil, err
-	}
-	return struct {
-		*agents.Report
-		Options gym.Options `json:"options"`
-		Text    string      `json:"text"`
-	}{report, task.Options(), report.String()}, nil
+	return dp.Value(ctx, task, arguments.Policy)
 }

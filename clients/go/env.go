@@ -29,7 +29,7 @@ func (c *Conn) Make(task string, options gym.Options, batch gym.Batch) (*Env, er
 	var made wire.Made
 	err := c.Call(wire.Make{
 		Envelope: wire.Envelope{Verb: "make"}, TaskRef: wire.TaskRef{Task: task, Options: options},
-		Lanes: &batch.Lanes, Autoreset: batch.Autoreset, Threads: batch.Threads,
+		Lanes: &batch.Lanes, Autoreset: batch.Autoreset, Threads: batch.Threads, Totals: batch.Totals,
 	}, &made)
 	if err != nil {
 		return nil, err
@@ -117,6 +117,9 @@ func copyOutcome(dst, src *gym.Result) {
 	copy(dst.Ticks, src.Ticks)
 	copy(dst.Discount, src.Discount)
 	copy(dst.Stepped, src.Stepped)
+	for i, column := range dst.Totals.Columns() {
+		copy(*column, *src.Totals.Columns()[i])
+	}
 	if src.Ended > 0 {
 		copy(dst.Final, src.Final)
 	}

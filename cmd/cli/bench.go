@@ -68,8 +68,11 @@ func (f *benchFlags) enter() error {
 	if f.Seeds < 1 || f.Seeds > 10_000 {
 		return fmt.Errorf("--seeds must be from 1 to 10000, not %d", f.Seeds)
 	}
+	for i, name := range f.names {
+		f.names[i] = strings.TrimSpace(name)
+	}
 	for _, name := range distinct(f.names) {
-		agent, err := roster.All().Find(strings.TrimSpace(name))
+		agent, err := roster.All().Find(name)
 		if err != nil {
 			return err
 		}
@@ -92,28 +95,19 @@ func (f *benchFlags) enter() error {
 }
 
 func (f *benchFlags) included(task *gym.Task) (runs []bench.Run, err error) {
+	var paths []string
 	for _, given := range f.include {
-		paths := []string{given}
-		if entries, err := os.ReadDir(given); err == nil {
-			paths = nil
-			for _, entry := range entries {
-				if filepath.Ext(entry.Name()) == ".json" {
-					paths = append(paths, filepath.Join(given, entry.Name()))
-				}
-			}
+		entries, notFolder := os.ReadDir(given)
+		if notFolder != nil {
+			paths = append(paths, given)
 		}
-		for _, path := range paths {
-			run, err := f.Include(path, task)
-			if err != nil {
-				return nil, err
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) == ".json" {
+				paths = append(paths, filepath.Join(given, entry.Name()))
 			}
-			if slices.Contains(f.names, run.Agent) {
-				return nil, fmt.Errorf("%s is named %s, as one of --agents is; give evaluate another name", path, run.Agent)
-			}
-			runs = append(runs, run)
 		}
 	}
-	return runs, nil
+	return f.Include(paths, task)
 }
 
 func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, error) {

@@ -30,7 +30,7 @@ func TestASweepPairsResumesAndIncludes(t *testing.T) {
 		Rows []struct {
 			Agent     string
 			Runs      int
-			Return    struct{ Mean, Low float64 }
+			Return    struct{ Mean, Low float64 } `json:"discounted_return"`
 			OverClock struct{ Mean, Low float64 } `json:"over_clock"`
 		}
 	}

@@ -110,14 +110,13 @@ func evalCommand(catalog gym.Catalog) *cobra.Command {
 		progress := newProgress(command)
 		progress.say("playing %d episodes", *count)
 		episodes, err := agents.Evaluate(command.Context(), p.Source, p.policy, *count, *seed)
-		var report *agents.Report
-		if err == nil {
-			report = episodes.Report(p.Task, p.name)
-			report.Optimum, err = optimal.Compare(command.Context(), p.Task, episodes)
-		}
-		if progress.clear(); err != nil {
+		if err != nil {
+			progress.clear()
 			return err
 		}
+		progress.say("comparing with the optimum")
+		report := optimal.Score(command.Context(), p.Task, p.name, episodes, new(agents.Tally))
+		progress.clear()
 		return show(report, func(w io.Writer) { fmt.Fprint(w, report) })
 	}
 	return command

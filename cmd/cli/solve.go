@@ -17,8 +17,9 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 		Example: "  peekgym solve ChainInterval-v0\n  peekgym solve machine.yaml -o sensing=interval -o cost=2",
 	}
 	show, chosen, how := printer(command), taskFlags(command, catalog), dp.Defaults()
+	command.Flags().StringVar(&how.Objective, "objective", how.Objective, "horizon, discounted or total; auto is horizon if max_ticks is given")
 	command.Flags().StringVar(&how.Search, "search", how.Search, "under interval: exhaustive, or unimodal as in the 1993 paper")
-	command.Flags().Float64Var(&how.Budget, "budget", how.Budget, "under plan and skip: the `seconds` to spend on the search")
+	command.Flags().Float64Var(&how.Budget, "budget", how.Budget, "under plan and skip: the work to spend on the search, in `seconds` of a two-core machine")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := settings.Decode("flag", settings.Values(&how), &how); err != nil {
 			return err

@@ -15,7 +15,7 @@ func (c *connection) build(ref wire.TaskRef) (*gym.Task, error) {
 }
 
 func (c *connection) make(request wire.Make) (any, error) {
-	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores())}
+	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores()), Totals: request.Totals}
 	if request.Lanes != nil {
 		if batch.Lanes = *request.Lanes; batch.Lanes == 0 {
 			return nil, gym.Errorf(gym.BadOption, "a batch needs at least one lane, not 0").In("lanes")

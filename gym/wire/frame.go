@@ -92,7 +92,12 @@ type scalar struct {
 }
 
 func scalars(r *gym.Result, spec gym.Spec) []scalar {
-	return []scalar{
+	var totals []scalar
+	for i, column := range r.Totals.Columns() {
+		totals = append(totals, scalar{"total_" + gym.Measures[i], false, spec.Totals, column})
+	}
+	// Wide columns come first, which keeps each aligned.
+	return append(totals, []scalar{
 		{"reward", false, true, &r.Reward},
 		{"task_reward", true, spec.Priced, &r.TaskReward},
 		{"cost", true, spec.Priced, &r.Cost},
@@ -102,7 +107,7 @@ func scalars(r *gym.Result, spec gym.Spec) []scalar {
 		{"truncated", false, true, &r.Truncated},
 		{"looked", true, spec.Priced, &r.Looked},
 		{"stepped", false, spec.Priced && spec.Autoreset == gym.NextStep, &r.Stepped},
-	}
+	}...)
 }
 
 func align(offset int) int { return (offset + 7) &^ 7 }

@@ -75,6 +75,7 @@ type Make struct {
 	Lanes     *int          `json:"lanes,omitempty"`
 	Autoreset gym.Autoreset `json:"autoreset,omitempty"`
 	Threads   int           `json:"threads,omitempty"`
+	Totals    bool          `json:"totals,omitempty"`
 	// Share asks for a [Mailbox].
 	Share bool `json:"share,omitempty"`
 	// Render has the server keep what [Render] needs.

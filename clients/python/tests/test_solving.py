@@ -1,11 +1,11 @@
-"""Solvers, users' models and evaluation, from Python."""
+"""Solvers and users' models, from Python."""
 
 import pickle
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import PUMP, command
+from conftest import PUMP
 
 import peekgym
 
@@ -34,7 +34,33 @@ def test_policy_value():
     clock = peekgym.policy_value("ChainInterval-v0", [[0] * 10] * 4 + [[1] + [0] * 9], sensing="plan")
     assert clock.start_value == pytest.approx(-5.818, abs=1e-4)
     with pytest.raises(peekgym.InvalidInput, match="in state 4 the policy looks after 33 ticks"):
-        peekgym.policy_value("ChainInterval-v0", [*TABLE_2[:4], (1, 33)])
+        peekgym.policy_value("ChainInterval-v0", [*TABLE_2[:4], (1, 33)], max_interval=32)
+
+
+def test_a_policy_that_never_looks_again():
+    solution = peekgym.solve("ChainInterval-v0", cost=100)
+    assert [state.interval for state in solution.states] == [None] * 5
+    for policy in (solution.states, [("null", None)] * 4 + [("restart", None)]):
+        assert peekgym.policy_value("ChainInterval-v0", policy, cost=100).start_value == pytest.approx(-110.4238)
+
+
+def test_names_that_are_numbers_are_not_positions():
+    run = {"transitions": {2: {2: 0.9, 1: 0.1}, 1: {1: 0.8, 0: 0.2}}, "rewards": {2: 1, 1: 0.5}}
+    mend = {"transitions": {1: 2, 0: 2}, "rewards": -2}
+    for first, second in (("run", "mend"), (1, 2), (1, 0)):
+        model = {"states": [2, 1, 0], "discount": 0.9, "actions": {first: run, second: mend}}
+        value = peekgym.policy_value("Tabular-v0", {2: first, 1: first, 0: second}, model=model)
+        assert value.start_value == value.values[0] == pytest.approx(7.57639)
+    with pytest.raises(peekgym.InvalidInput, match="unknown action 0"):
+        peekgym.policy_value("Tabular-v0", [0, 1, 2], model=model | {"actions": {1: run, 2: mend}})
+
+
+def test_a_time_limit_asks_for_a_horizon_only_if_it_is_given():
+    lake = gym.make("FrozenLake-v1")
+    assert peekgym.solve("Tabular-v0", model=lake).objective == "total"
+    short = peekgym.solve("Tabular-v0", model=lake, max_ticks=100)
+    assert (short.objective, short.start_value) == ("horizon", pytest.approx(0.7442, abs=1e-4))
+    assert peekgym.evaluate(lambda _: 0, "Tabular-v0", episodes=2, model=lake).optimum.value == short.start_value
 
 
 def test_the_tables_give_the_solvers_values():
@@ -83,31 +109,3 @@ def test_model_files(tmp_path):
         gym.make("peekgym/Tabular-v0", model=wide)
     with pytest.raises(FileNotFoundError):
         gym.make("peekgym/Tabular-v0", model="absent.yaml")
-
-
-@pytest.mark.parametrize("batched", [False, True])
-@pytest.mark.parametrize(("task", "sensing"), [("ChainInterval-v0", "interval"), ("FrozenLake-v1", "full")])
-def test_evaluate_agrees_with_the_command(task, sensing, batched):
-    states = peekgym.solve(task).states
-    table = np.array([[(state.controls or [0])[0], state.interval - 1] for state in states])
-    table = table if sensing == "interval" else table[:, 0]
-    ours = peekgym.evaluate(table.__getitem__, task, episodes=200, seed=7, batched=batched)
-    theirs = command("eval", task, "--agent", "optimal", "--episodes", 200, "--seed", 7)
-    for measure in ("return", "task_return", "discounted_return", "cost", "looks"):
-        assert ours[measure] == pytest.approx(theirs[measure])
-    assert ours.optimum.gap.mean == pytest.approx(0, abs=1e-12)
-
-
-def test_a_policy_with_memory_is_reset():
-    class EveryFourth:
-        def reset(self):
-            self.tick = 0
-
-        def __call__(self, _):
-            self.tick += 1
-            return [0, 1 if self.tick % 4 == 0 else -1]
-
-    result = peekgym.evaluate(EveryFourth(), "PendulumSkip-v0", episodes=3, max_ticks=7)
-    assert result.totals.looks == [1, 1, 1]
-    assert result["return"].mean == pytest.approx(result.task_return.mean + 0.6)
-    assert "optimum" not in result

@@ -41,6 +41,7 @@ class Batch:
         lanes: int | None,
         autoreset: str,
         render_mode: str | None = None,
+        totals: bool = False,
     ) -> None:
         """With ``lanes`` None, the batch is one lane whose actions have no batch axis."""
         self.address, (self.task, self.options) = address, resolve(task, options)
@@ -49,6 +50,7 @@ class Batch:
                 f"render_mode must be 'rgb_array', or through gymnasium.make 'human', not {render_mode!r}"
             )
         self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
+        self._totals = totals
         self._pictures: Inbox | None = None
         self.lock = threading.RLock()
         self.on_new_columns: Callable[[], None] = lambda: None
@@ -66,6 +68,7 @@ class Batch:
                 lanes=1 if self._lanes is None else self._lanes,
                 autoreset=self._autoreset,
                 render=self.render_mode is not None,
+                totals=self._totals,
                 share=connection.server is not None,
             )
         except BaseException:

@@ -13,11 +13,12 @@ from peekgym import _limits, _toy_text
 Task = str | os.PathLike[str]
 
 
-def resolve(task: Task, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tuple[str, dict[str, Any]]:
     """Returns an id and its options as the engine takes them. A model file may stand for the id."""
     if not isinstance(task, str) or Path(task).suffix.lower() in (".yaml", ".yml", ".json"):
         task, options = "Tabular-v0", options | {"model": task}
-    options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")))
+    # To a solver, a limit that was given asks for a finite horizon, and a model's own does not.
+    options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")) if to_play else None)
     if "model" in options:
         options = options | {"model": _content(options["model"])}
     if isinstance(options.get("desc"), np.ndarray):  # As a Gymnasium lake keeps its map.

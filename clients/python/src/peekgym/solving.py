@@ -1,6 +1,8 @@
 """Exact answers for tabular tasks, computed by the server."""
 
 import contextlib
+import numbers
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -38,50 +40,79 @@ def _records(value: Any) -> Any:
 def ask(verb: str, task: Task, keywords: dict[str, Any], budget: float = 0, /, **arguments: Any) -> dict[str, Any]:
     """Runs one of the server's jobs. The keywords are those of ``gymnasium.make``."""
     address, options = Address.split(keywords)
-    name, options = resolve(task, options)
+    name, options = resolve(task, options, to_play=False)
     with contextlib.closing(Connection(address)) as connection:
         connection.extend_timeout(budget)
         return connection.call(verb, task=name, options=options, arguments=arguments)
 
 
-def solve(task: Task, *, search: str = "exhaustive", budget: float | None = None, **options: Any) -> Record:
+def solve(
+    task: Task, *, objective: str | None = None, search: str = "exhaustive", budget: float | None = None, **options: Any
+) -> Record:
     """Finds the best policy: ``start_value``, ``upper_bound``, ``optimal``, and a decision for each of ``states``.
 
-    ``budget`` is the seconds to search for under plan and skip. ``search`` may be the 1993 paper's "unimodal".
+    Intervals are capped only if ``max_interval`` is given, and the ``objective`` is "horizon" only if ``max_ticks`` is.
+    ``budget`` is the work of the search under plan and skip, in seconds. ``search`` may be the 1993 paper's "unimodal".
     """
     seconds = budget if isinstance(budget, int | float) and 0 < budget < 1e6 else 2
-    return Record(ask("solve", task, options, seconds, search=search, budget=budget))
+    # A budget is counted in operations, which a slow or busy machine takes longer over.
+    return Record(ask("solve", task, options, 10 * seconds, objective=objective, search=search, budget=budget))
 
 
-def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **options: Any) -> Record:
-    """Returns a policy's exact ``start_value``, and ``values`` by state.
+class PolicyValue(Record):
+    @property
+    def values(self) -> list[float | None]:  # type: ignore[override]
+        """Each state's value. It stands in place of dict's method."""
+        return self["values"]  # type: ignore[no-any-return]
+
+
+def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **options: Any) -> PolicyValue:
+    """Returns a policy's exact ``start_value``, and ``values`` by state, for the question that ``solve`` would answer.
 
     The policy has an entry for each state, in order or by name: under full, an action; under interval,
-    (action, ticks until the next look); under plan and skip, the actions up to the look. An action is its
-    name or its number. The ``states`` of a solution also serve.
+    (action, ticks until the next look, or None for never); under plan and skip, the actions up to the look.
+    An action is its name or its number. The ``states`` of a solution also serve.
     """
     reply = ask("tables", task, options, outcomes=False)
+    states, actions = _Names("state", reply["states"]), _Names("action", reply["actions"])
     if isinstance(policy, Mapping):
-        if unknown := policy.keys() - set(reply["states"]) - set(range(len(reply["states"]))):
-            raise InvalidInput(f"the policy names states that the task does not have: {sorted(map(str, unknown))}")
-        policy = [policy.get(state, policy.get(number)) for number, state in enumerate(reply["states"])]
-    choices = [_choice(entry, reply["sensing"], reply["actions"]) for entry in policy]
-    return Record(ask("value", task, options, policy=choices))
+        by_state = {states.find(state): entry for state, entry in policy.items()}
+        if len(by_state) < len(policy):
+            raise InvalidInput("the policy has two entries for one state")
+        policy = [by_state.get(state) for state in range(len(reply["states"]))]
+    choices = [_choice(entry, reply["sensing"], actions) for entry in policy]
+    return PolicyValue(ask("value", task, options, policy=choices))
 
 
-def _choice(entry: Any, sensing: str, names: list[Any]) -> dict[str, Any]:
+class _Names:
+    """A model's states or actions. A number stands for a position only where it could not be taken for a name."""
+
+    def __init__(self, kind: str, names: list[Any]) -> None:
+        self.kind, self.names = kind, names
+        self.positions = {str(name): position for position, name in enumerate(names)}
+        self.numbers_are_names = any(re.fullmatch(r"-?\d+", name) for name in self.positions)
+
+    def find(self, name: Any) -> int:
+        if isinstance(name, numbers.Real | np.bool_) and float(name).is_integer() and str(name) not in self.positions:
+            name = position = int(float(name))
+            if not self.numbers_are_names and 0 <= position < len(self.names):
+                return position
+        if str(name) not in self.positions:
+            raise InvalidInput(f"unknown {self.kind} {name!r}; the task has {self.names!r:.200}")
+        return self.positions[str(name)]
+
+
+def _choice(entry: Any, sensing: str, names: _Names) -> dict[str, Any]:
     if entry is None:
         return {}
     if isinstance(entry, Mapping):
         return {"controls": entry["controls"], "interval": entry["interval"]}
-    actions, interval = [entry] if isinstance(entry, str) or np.isscalar(entry) else list(entry), None
-    if sensing == "interval":
-        if len(actions) != 2:
-            raise InvalidInput(f"under interval a policy's entry is (action, ticks), not {entry!r}")
-        interval = actions.pop()
-    if unknown := [action for action in actions if isinstance(action, str) and action not in names]:
-        raise InvalidInput(f"unknown action {unknown[0]!r}; the task has {names}")
-    return {"controls": [names.index(a) if isinstance(a, str) else a for a in actions], "interval": interval}
+    actions = [entry] if np.isscalar(entry) else list(entry)
+    if sensing != "interval":
+        return {"controls": [names.find(action) for action in actions]}
+    if len(actions) != 2:
+        raise InvalidInput(f"under interval a policy's entry is (action, ticks), not {entry!r}")
+    return {"controls": [names.find(actions[0])], "interval": actions[1]}
 
 
 @dataclass(frozen=True)

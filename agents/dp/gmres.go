@@ -1,0 +1,59 @@
+package dp
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+)
+
+// gmres is one round of Saad and Schultz's method for (I - A)·x = b.
+type gmres struct {
+	apply func(dst, x []float64)
+	size  int
+	basis [][]float64
+}
+
+func (g *gmres) vector(k, n int) []float64 {
+	if k == len(g.basis) {
+		g.basis = append(g.basis, make([]float64, n))
+	}
+	return g.basis[k]
+}
+
+// improve moves x, whose residual is given, until the residual's norm is below goal or the round is over.
+func (g *gmres) improve(x, residual []float64, goal float64) {
+	upper := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, Stride: g.size, Data: make([]float64, g.size*g.size)}
+	cos, sin := make([]float64, g.size), make([]float64, g.size)
+	column, rhs := make([]float64, g.size+1), make([]float64, g.size+1)
+	rhs[0] = floats.Norm(residual, 2)
+	floats.ScaleTo(g.vector(0, len(x)), 1/rhs[0], residual)
+	for k := 0; k < g.size && math.Abs(rhs[k]) > goal; k++ {
+		w := g.vector(k+1, len(x))
+		g.apply(w, g.basis[k])
+		floats.SubTo(w, g.basis[k], w)
+		for j, v := range g.basis[:k+1] {
+			column[j] = floats.Dot(w, v)
+			floats.AddScaled(w, -column[j], v)
+		}
+		if column[k+1] = math.Sqrt(floats.Dot(w, w)); column[k+1] > 0 {
+			floats.Scale(1/column[k+1], w)
+		}
+		for j := range k {
+			column[j], column[j+1] = cos[j]*column[j]+sin[j]*column[j+1], cos[j]*column[j+1]-sin[j]*column[j]
+		}
+		if cos[k], sin[k], column[k], _ = blas64.Rotg(column[k], column[k+1]); column[k] == 0 {
+			break
+		}
+		rhs[k], rhs[k+1] = cos[k]*rhs[k], -sin[k]*rhs[k]
+		for j := range k + 1 {
+			upper.Data[j*g.size+k] = column[j]
+		}
+		upper.N = k + 1
+	}
+	blas64.Trsv(blas.NoTrans, upper, blas64.Vector{N: upper.N, Inc: 1, Data: rhs})
+	for j, v := range g.basis[:upper.N] {
+		floats.AddScaled(x, rhs[j], v)
+	}
+}
