@@ -52,11 +52,16 @@ func degrees(angle float64) float64 { return angle * 180 / math.Pi }
 
 // sampling draws the first episode that, with free looks, takes about as long to swing up as the paper's did.
 func sampling(title string, episodes, free []episode) plot.Chart {
-	e := episodes[max(0, slices.IndexFunc(free, func(e episode) bool { return e.upright() >= 40 && e.upright() <= 46 }))]
+	likeThePaper := slices.IndexFunc(free, func(e episode) bool {
+		from, balanced := e.upright()
+		return balanced && from >= 40 && from <= 46
+	})
+	e := episodes[max(0, likeThePaper)]
 	path, looks, misses := plot.Series{Name: "true angle", Style: plot.Guide}, plot.Series{Style: plot.Dots}, plot.Series{Style: plot.Dots}
 	for t, now := range e[1:] {
 		point := plot.Point{X: float64(t + 1), Y: math.Abs(degrees(now.angle))}
-		if path.Points = append(path.Points, point); e[t].beta < 0.5 {
+		path.Points = append(path.Points, point)
+		if e[t].beta < 0.5 {
 			looks.Points = append(looks.Points, point)
 		} else {
 			// Misses are set a little apart, so that both kinds can be seen while it balances.

@@ -18,16 +18,38 @@ type tick struct {
 
 type episode []tick
 
-// uprightAngle is how near the top, in radians, counts as upright.
-const uprightAngle = 0.3
+const (
+	// uprightAngle is how near the top, in radians, counts as upright.
+	uprightAngle = 0.3
+	// uprightTicks is how long an episode must end upright. A pendulum that only swings through the top is gone sooner.
+	uprightTicks = 50
+)
 
-// upright returns the tick from which the pendulum stays up, or the episode's length if it does not.
-func (e episode) upright() int {
-	t := len(e)
-	for t > 0 && math.Abs(e[t-1].angle) < uprightAngle {
-		t--
+// upright returns the tick from which the pendulum stays up, and false if it does not.
+func (e episode) upright() (from int, balanced bool) {
+	from = len(e)
+	for from > 0 && math.Abs(e[from-1].angle) < uprightAngle {
+		from--
 	}
-	return t
+	if len(e)-from < uprightTicks {
+		return 0, false
+	}
+	return from, true
+}
+
+func (e episode) taskReturn() (sum float64) {
+	for _, t := range e {
+		sum += t.reward
+	}
+	return sum
+}
+
+// looks counts a noisy look by its accuracy.
+func (e episode) looks() (sum float64) {
+	for _, t := range e {
+		sum += 1 - t.beta
+	}
+	return sum
 }
 
 // record plays episodes from seed 0. A twin of the task that sees everything is given the same torques, to show the truth.
@@ -52,7 +74,8 @@ func record(task, twin *gym.Task, policy agents.Policy, count int) ([]episode, e
 		}
 		err = cmp.Or(env.Step(actions, out), shadow.Step(torques, truth))
 		for lane, e := range episodes {
-			if e[t].reward = truth.Reward[lane]; spec.Priced {
+			e[t].reward = truth.Reward[lane]
+			if spec.Priced {
 				e[t].beta = 1 - out.Cost[lane]/spec.Rules.Cost
 			}
 		}
