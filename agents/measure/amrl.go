@@ -23,6 +23,9 @@ var AMRL = agents.Agent{
 	},
 }
 
+// usualDiscount is that of the published runs. Undiscounted values cannot tell progress from waiting.
+const usualDiscount = 0.95
+
 // AMRLSettings are those of AMRL-Q.
 type AMRLSettings struct {
 	Length
@@ -56,6 +59,8 @@ func (a *amrl) guess(state int) int {
 	}
 	return state
 }
+
+func (a *amrl) begin(state int) { a.state = state }
 
 func (a *amrl) see(state int) { a.state = a.guess(state) }
 

@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/peekgym/peekgym/agents"
@@ -15,78 +16,126 @@ var Dyna = agents.Agent{
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		_, err := agents.Tables(task, "skip")
 		return &DynaSettings{
-			Length: Length{Episodes: 1000}, ATMSettings: ATMSettings{min(task.Rules.Discount, usualDiscount)},
+			// The published 1,000 episodes leave a chance uncertain by 0.03, too much to tell whether a look just pays.
+			Length: Length{Episodes: 5000}, ATMSettings: usualATM(task),
 			Rate: 0.1, Visits: 20, Optimism: 1, Replays: 25,
 		}, err
 	},
 }
 
-// DynaSettings are those of Dyna-ATMQ. With no replays it is ATMQ.
+// DynaSettings are those of Dyna-ATMQ. With no replays it explores as ATMQ does.
 type DynaSettings struct {
 	Length
 	ATMSettings
 	Rate     float64 `json:"rate" doc:"the step size" above:"0" max:"1"`
 	Visits   int     `json:"visits" doc:"it looks, and is hopeful, until it has seen a state and control this often" min:"1"`
-	Optimism float64 `json:"optimism" doc:"what it hopes that an untried control is worth"`
+	Optimism float64 `json:"optimism" doc:"what it hopes that an untried control is worth, unless twice the state's best value is more"`
 	Replays  int     `json:"replays" doc:"updates from the model after each tick" min:"0" max:"100000"`
 }
 
 type dyna struct {
 	*DynaSettings
 	*believer
-	// By state and control: the hopeful values, the uses, and the count and mean reward of ticks with both ends seen.
-	hope, uses, seen, reward []float64
-	best                     []float64
-	tried                    []int
-	control                  int
+	task   *gym.Task
+	random *gym.Stream
+	// By state and control: the hopeful values, the uses, and the count of ticks with both ends seen.
+	hope, uses, counts []float64
+	tried              []int
+	control            int
 }
 
 // Train implements agents.Trainer.
 func (s *DynaSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	states, controls := size(run.Task)
-	n := states * controls
-	k := &knowledge{controls, make([]float64, n), make([][]mass, n)}
+	k := newKnowledge(run.Task, s.Discount)
+	pairs := len(k.q)
 	return s.train(ctx, run, &dyna{
-		DynaSettings: s, believer: newBeliever(k, run.Task, s.Discount, &run.Random),
-		hope: slices.Repeat([]float64{s.Optimism}, n), uses: make([]float64, n),
-		seen: make([]float64, n), reward: make([]float64, n), best: make([]float64, states),
+		DynaSettings: s, believer: newBeliever(k), task: run.Task, random: &run.Random,
+		hope: make([]float64, pairs), uses: make([]float64, pairs), counts: make([]float64, pairs),
 	})
 }
 
+func (d *dyna) begin(state int) {
+	d.starts = addInOrder(d.starts, state, 1)
+	d.see(state)
+}
+
 func (d *dyna) act() (control int, look bool) {
-	d.control = argmax(d.weigh(d.belief, d.hope), d.random)
-	look = d.foresee(d.control)
 	for _, m := range d.belief {
-		pair := m.state*d.controls + d.control
-		d.uses[pair] += m.weight
-		// Twenty lucky ticks could hide a hazard for ever, so it goes on checking, ever more rarely.
-		look = look || d.seen[pair] < float64(d.Visits) || len(d.belief) == 1 && d.seen[pair] < 2*math.Sqrt(d.uses[pair])
+		d.encourage(m.state)
 	}
-	return d.control, look
+	d.control = argmax(d.weigh(d.hope), d.random)
+	d.predict(d.control)
+	for _, m := range d.belief {
+		d.uses[d.pair(m.state)] += m.weight
+	}
+	return d.control, d.shortSighted(d.task.Rules.MaxInterval) || d.curious()
+}
+
+func (d *dyna) pair(state int) int { return state*d.controls + d.control }
+
+// encourage sets a state's hopeful values. The hope is above its best value, or large values would end the search.
+func (d *dyna) encourage(state int) {
+	ceiling := max(d.Optimism, 2*slices.Max(d.row(state)))
+	for control, q := range d.row(state) {
+		pair := state*d.controls + control
+		unknown := max(0, 1-d.counts[pair]/float64(d.Visits))
+		d.hope[pair] = q + unknown*max(0, ceiling-q)
+	}
+}
+
+// curious reports whether to look for the model's sake.
+func (d *dyna) curious() bool {
+	for _, m := range d.belief {
+		if d.counts[d.pair(m.state)] < float64(d.Visits) {
+			return true
+		}
+	}
+	if len(d.belief) > 1 {
+		return false
+	}
+	pair := d.pair(d.belief[0].state)
+	// Twenty lucky ticks could hide a hazard for ever, so it goes on checking, ever more rarely.
+	if d.counts[pair] < 2*math.Sqrt(d.uses[pair]) {
+		return true
+	}
+	// Only looks can correct a regret that is counted too low, so it has the benefit of the doubt:
+	// for chances that are a little off, and for an outcome not yet met (the rule of three).
+	miscounted := d.regret() * 8 / math.Sqrt(d.counts[pair])
+	unmet := math.Abs(d.informed(d.next)) * 3 / d.counts[pair]
+	return d.regret()+miscounted+unmet >= d.cost
 }
 
 func (d *dyna) learn(outcome gym.Outcome, next int, terminated bool) {
 	// An ending alone must not be counted: the ticks that go on unseen would be missing beside it.
-	if len(d.belief) == 1 && next != unseen {
-		d.count(d.belief[0].state*d.controls+d.control, outcome.TaskReward, next, terminated)
+	if len(d.belief) == 1 && !d.lost && next != unseen {
+		d.count(d.pair(d.belief[0].state), outcome.TaskReward, next, terminated)
 	}
 	for _, m := range d.belief {
-		if pair := m.state*d.controls + d.control; d.seen[pair] > 0 {
+		if pair := d.pair(m.state); d.counts[pair] > 0 {
 			d.update(pair, d.Rate*m.weight, outcome.TaskReward)
 		}
 	}
-	for range min(d.Replays, d.Replays*len(d.tried)) {
-		pair := d.tried[d.random.Uint64()>>32*uint64(len(d.tried))>>32]
+	d.replay()
+}
+
+func (d *dyna) replay() {
+	if len(d.tried) == 0 {
+		return
+	}
+	random := rand.New(d.random)
+	for range d.Replays {
+		pair := d.tried[random.IntN(len(d.tried))]
 		d.update(pair, d.Rate, d.reward[pair])
 	}
 }
 
 // count adds a tick to the model, whose probabilities are the shares of its counts.
 func (d *dyna) count(pair int, reward float64, next int, terminated bool) {
-	if d.seen[pair]++; d.seen[pair] == 1 {
+	if d.counts[pair] == 0 {
 		d.tried = append(d.tried, pair)
 	}
-	share := 1 / d.seen[pair]
+	d.counts[pair]++
+	share := 1 / d.counts[pair]
 	d.reward[pair] += share * (reward - d.reward[pair])
 	for i := range d.successors[pair] {
 		d.successors[pair][i].weight *= 1 - share
@@ -97,17 +146,17 @@ func (d *dyna) count(pair int, reward float64, next int, terminated bool) {
 }
 
 func (d *dyna) update(pair int, rate, reward float64) {
-	future := 0.0
-	for _, to := range d.successors[pair] {
-		future += to.weight * d.best[to.state]
+	d.q[pair] += rate * (reward + d.future(pair) - d.q[pair])
+}
+
+// tensors plans on the model so far. An interrupt must not stop that, since it asks for what has been learnt.
+func (d *dyna) tensors() agents.Tensors {
+	tensors, err := d.plan(context.Background(), d.task)
+	if err != nil {
+		// The values are too large to store, which whoever plays them is told.
+		return d.knowledge.tensors()
 	}
-	q := d.q[pair] + rate*(reward+d.Discount*future-d.q[pair])
-	d.q[pair], d.hope[pair] = q, q
-	if unknown := 1 - d.seen[pair]/float64(d.Visits); unknown > 0 && q < d.Optimism {
-		d.hope[pair] += unknown * (d.Optimism - q)
-	}
-	state := int(uint32(pair) / uint32(d.controls))
-	d.best[state] = slices.Max(d.row(state))
+	return tensors
 }
 
 // Policy implements agents.Trainer.

@@ -28,6 +28,8 @@ type player interface {
 // learner is a player that also gets each tick's outcome, before it sees the next state.
 type learner interface {
 	player
+	// begin takes the place of see for a start state.
+	begin(state int)
 	learn(outcome gym.Outcome, next int, terminated bool)
 	tensors() agents.Tensors
 }
@@ -64,7 +66,7 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 	}
 	defer env.Close()
 	spec, action, snapshot := env.Spec(), make([]float32, 2), agent.tensors
-	agent.see(int(out.Observation[0]))
+	agent.begin(int(out.Observation[0]))
 	for steps, episodes := 0, 0; run.Share < 1 && ctx.Err() == nil; {
 		control, look := agent.act()
 		encode(action, control, look)
@@ -79,10 +81,11 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 		}
 		agent.learn(spec.Outcome(out, 0), next, out.Terminated[0])
 		if out.Done(0) {
-			next = int(out.Observation[0])
+			agent.begin(int(out.Observation[0]))
 			episodes++
+		} else {
+			agent.see(next)
 		}
-		agent.see(next)
 		steps++
 		run.Report(steps, l.share(steps, episodes), snapshot)
 	}
@@ -119,7 +122,8 @@ func argmax(values []float64, random *gym.Stream) int {
 		if x > best {
 			best, choice, ties = x, i, 1
 		} else if x == best {
-			if ties++; random.Float64()*float64(ties) < 1 {
+			ties++
+			if random.Float64()*float64(ties) < 1 {
 				choice = i
 			}
 		}
@@ -139,6 +143,3 @@ func convert[To, From float32 | float64](values []From) []To {
 func size(task *gym.Task) (states, controls int) {
 	return task.World.Observation.Fields[0].Count(), task.World.Control.Fields[0].Count()
 }
-
-// usualDiscount is that of the published runs. Undiscounted values cannot tell progress from waiting.
-const usualDiscount = 0.95
