@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
+	"slices"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
 )
 
 // ClockSettings are the clock's.
@@ -17,51 +18,71 @@ type ClockSettings struct {
 
 // Train implements agents.Trainer.
 func (s *ClockSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	// The trials' seeds are far from any that people evaluate on.
-	const episodes, seed, patience = 2000, 1 << 63, 3
-	task := run.Task
-	w, err := newWorld(task)
+	w, err := newWorld(run.Task)
 	if err != nil {
 		return nil, err
 	}
-	if s.Period > longest(task) {
-		return nil, fmt.Errorf("the period can be at most %d here", longest(task))
+	if s.Period > longest(run.Task) {
+		return nil, fmt.Errorf("the period can be at most %d here", longest(run.Task))
 	}
-	if s.Period > 0 || longest(task) == 1 {
+	if s.Period > 0 || longest(run.Task) == 1 {
 		return s.solve(ctx, w, max(s.Period, 1))
 	}
-	var tensors, best agents.Tensors
-	most, declines := math.Inf(-1), 0
-	for period := 1; period <= longest(task) && declines < patience; period = nextPeriod(period, task.Rules.MaxTicks) {
-		if tensors == nil || holds(task) {
-			if tensors, err = s.solve(ctx, w, period); err != nil {
+	first, err := s.solve(ctx, w, 1)
+	if err != nil {
+		return nil, err
+	}
+	return s.bestClock(ctx, run, w, first)
+}
+
+// bestClock finds the period of most discounted return, by playing. solved is any policy for this task.
+// The return has two peaks, one that balances and one that saves the fees, so it climbs from both ends.
+func (s *Settings) bestClock(ctx context.Context, run *agents.Run, w *world, solved agents.Tensors) (agents.Tensors, error) {
+	const patience = 3
+	var best agents.Tensors
+	var most float64
+	untried := clockPeriods(run.Task)
+	for range 2 {
+		for declines := 0; declines < patience && len(untried) > 0; untried = untried[1:] {
+			tensors, err := s.withPeriod(ctx, w, solved, untried[0])
+			if err != nil {
 				return nil, err
 			}
+			returns, err := s.try(ctx, run, tensors, 0)
+			if err != nil {
+				return nil, err
+			}
+			if mean := agents.EstimateOf(returns).Mean; best == nil || mean > most {
+				best, most, declines = tensors, mean, 0
+			} else {
+				declines++
+			}
 		}
-		tensors = maps.Clone(tensors)
-		tensors["period"] = list(float32(period))
-		policy, err := s.Policy(task, tensors)
-		if err != nil {
-			return nil, err
-		}
-		played, err := agents.Evaluate(ctx, run.Source, policy, episodes, seed)
-		if err != nil {
-			return nil, err
-		}
-		if mean := played.Scores().Return.Mean; mean > most {
-			best, most, declines = tensors, mean, 0
-		} else {
-			declines++
-		}
+		slices.Reverse(untried)
 	}
 	return best, nil
 }
 
-// nextPeriod passes over the long periods that would take as many looks as a shorter one.
-func nextPeriod(period, horizon int) int {
-	next := period + 1
-	for next > longestHold && next <= longestBlind && (horizon-1)/next == (horizon-1)/period {
-		next++
+// withPeriod puts a policy on a clock. Only a held control depends on the period, and must be solved again.
+func (s *Settings) withPeriod(ctx context.Context, w *world, solved agents.Tensors, period int) (agents.Tensors, error) {
+	if holds(w.task) && int(solved["period"].Values[0]) != period {
+		return s.solve(ctx, w, period)
 	}
-	return next
+	tensors := maps.Clone(solved)
+	tensors["period"] = list(float32(period))
+	return tensors, nil
+}
+
+// clockPeriods lists the periods worth trying. It passes over the long ones that take as many looks as a shorter one.
+// The last looks as seldom as the sensing allows, which may be never.
+func clockPeriods(task *gym.Task) []int {
+	looks := func(period int) int { return (task.Rules.MaxTicks - 1) / period }
+	var all []int
+	for period := 1; period <= longest(task); period++ {
+		last := period == longest(task) && (task.Rules.MaxTicks == 0 || period < task.Rules.MaxTicks)
+		if period <= longestHold || last || looks(period) < looks(period-1) {
+			all = append(all, period)
+		}
+	}
+	return all
 }

@@ -30,6 +30,8 @@ type holder struct {
 	*world
 	periods []int
 	fee     float32
+	// samples average a value over a spread. Coarse ones never meet the rare fall, so a long hold would seem safe.
+	samples quadrature
 	// By period: the spread at the look, the reward lost on the way, and the values averaged over that spread.
 	// All are taken at the middle state, where errors grow fastest and the time is spent.
 	spreads  [][2]point
@@ -41,11 +43,13 @@ type holder struct {
 	gain   float32
 }
 
-func (w *world) newHolder(periods []int, fee, caution float64) *holder {
-	h, f, loss := &holder{world: w, periods: periods, fee: float32(fee), values: make([]float32, nodes)}, w.newForecast(), 0.0
+func (w *world) newHolder(periods []int, fee float32, caution float64, samples quadrature) *holder {
+	h := &holder{world: w, periods: periods, fee: fee, samples: samples, values: make([]float32, nodes)}
+	f, loss := w.newForecast(), 0.0
 	f.look(w.at(middle))
 	for ticks := 1; ticks <= slices.Max(periods); ticks++ {
-		if loss += f.tick(w.choice(choices / 2)); slices.Contains(periods, ticks) {
+		loss += f.tick(w.choice(choices / 2))
+		if slices.Contains(periods, ticks) {
 			h.spreads = append(h.spreads, [2]point{point{}.plus(f.spread[0], caution), point{}.plus(f.spread[1], caution)})
 			h.losses, h.smoothed = append(h.losses, float32(loss)), append(h.smoothed, make([]float32, nodes))
 		}
@@ -88,25 +92,27 @@ func (h *holder) best(moves []move) (control, ticks int, value float32) {
 
 // smooth averages the values over each period's spread.
 func (h *holder) smooth() {
-	eachNode(func() func(int) {
-		return func(node int) {
-			for period, spread := range h.spreads {
-				h.smoothed[period][node] = h.values[node] + h.change(h.values, cloud{h.at(node), spread}, coarse)
-			}
-		}
-	})
+	for period, spread := range h.spreads {
+		h.blur(h.smoothed[period], h.values, spread, h.samples)
+	}
+}
+
+// start takes over values that were solved before.
+func (h *holder) start(values []float32) {
+	copy(h.values, values)
+	h.smooth()
 }
 
 // solve is relative value iteration, for the most reward per tick. It returns each node's best control.
 // After n sweeps, at each of which it calls swept, the values are those with n decisions left.
-func (h *holder) solve(ctx context.Context, swept func()) ([]float32, error) {
+func (h *holder) solve(ctx context.Context, sweeps int, swept func()) ([]float32, error) {
 	width := choices * len(h.periods)
 	all, controls := make([]move, nodes*width), make([]float32, nodes)
 	eachNode(func() func(int) {
 		b := gym.NewBlock(h.task.World, choices)
 		return func(node int) { h.moves(all[node*width:], b, h.at(node)) }
 	})
-	for sweep := 0; sweep < max(endgame/h.periods[len(h.periods)/2], 40) && ctx.Err() == nil; sweep++ {
+	for sweep := 0; sweep < sweeps && ctx.Err() == nil; sweep++ {
 		settle(&h.gain, func() (int, float32) {
 			_, ticks, value := h.best(all[middle*width:])
 			return ticks, value

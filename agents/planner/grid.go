@@ -121,6 +121,38 @@ func (g *grid) change(table []float32, c cloud, q quadrature) (sum float32) {
 	return sum
 }
 
+// blur fills dst with a table's mean over the same spread around every node.
+// One sample shifts all nodes alike, so it is found once for each row and column.
+func (g *grid) blur(dst, table []float32, spread [2]point, q quadrature) {
+	type between struct {
+		node  int
+		share float32
+	}
+	shift := func(a axis, by float64) []between {
+		shifted := make([]between, a.nodes)
+		for i := range shifted {
+			shifted[i].node, shifted[i].share = a.find(a.at(i) + by)
+		}
+		return shifted
+	}
+	rows, columns := make([][]between, len(q)), make([][]between, len(q))
+	for i, x := range q {
+		by := point{}.plus(spread[0], x.first).plus(spread[1], x.second)
+		rows[i], columns[i] = shift(g[0], by[0]), shift(g[1], by[1])
+	}
+	parallel.NewTeam(parallel.Cores(), func(_, row int) {
+		centres, means := table[row*along:][:along], dst[row*along:][:along]
+		copy(means, centres)
+		for i, x := range q {
+			r, weight := rows[i][row], float32(x.weight)
+			for column, c := range columns[i] {
+				sample := place{int32(r.node*along + c.node), r.share, c.share}
+				means[column] += weight * (sample.in(table) - centres[column])
+			}
+		}
+	}).Run(across)
+}
+
 // eachNode shares the grid's rows among the cores.
 func eachNode(newWorker func() func(node int)) {
 	workers := make([]func(int), parallel.Cores())

@@ -49,7 +49,7 @@ func (p *pilot) price(s stretch, left int) float32 {
 	if left == 0 {
 		return s.loss
 	}
-	return s.loss + float32(p.task.Rules.Cost) - p.stakes[left]*p.change(p.values, s.cloud, fine) + p.ending[left]
+	return s.loss + p.fee - p.stakes[left]*p.change(p.values, s.cloud, fine) + p.ending[left]
 }
 
 // planEnding fills ending. The last looks can be further apart, since a fall takes time to cost much.

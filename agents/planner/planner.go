@@ -1,13 +1,12 @@
 // Package planner holds the model-based agents for the pendulum. Both predict between
 // looks with the task's own dynamics. The planner chooses each look by its price and the
-// noise; the clock is the same controller on the best fixed period.
+// noise; the clock is the same controller on the best fixed period, and is one of the planner's choices.
 package planner
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/agents"
@@ -43,26 +42,29 @@ type Settings struct {
 
 func holds(task *gym.Task) bool { return task.Rules.Sensing == "interval" }
 
+// longest is the most ticks between looks. Where the sensing allows, it is a whole episode.
 func longest(task *gym.Task) int {
+	episode := max(longestBlind, task.Rules.MaxTicks)
 	switch {
 	case task.Sight.Direct:
 		return 1
-	case holds(task):
-		return min(longestHold, task.Rules.MaxInterval)
 	case task.Sight.MultiTick:
-		return min(longestBlind, task.Rules.MaxInterval)
+		return min(episode, task.Rules.MaxInterval)
 	}
-	return longestBlind
+	return episode
 }
 
-// periods lists what a holder may choose: the given period, or with 0 any.
-func periods(task *gym.Task, period int) (all []int) {
-	for ticks := 1; ticks <= longest(task); ticks++ {
-		if period == 0 || ticks == period {
-			all = append(all, ticks)
-		}
+// holderFor returns the holder for a period, or with 0 for choosing each hold.
+func (w *world) holderFor(period int, caution float64, samples quadrature) *holder {
+	if period > 0 {
+		// With one period, the fee changes no choice.
+		return w.newHolder([]int{min(period, longestBlind)}, 0, caution, samples)
 	}
-	return all
+	var periods []int
+	for ticks := 1; ticks <= min(longestHold, longest(w.task)); ticks++ {
+		periods = append(periods, ticks)
+	}
+	return w.newHolder(periods, w.fee, caution, samples)
 }
 
 func table(values []float32) agents.Tensor {
@@ -71,17 +73,33 @@ func table(values []float32) agents.Tensor {
 
 func list(x ...float32) agents.Tensor { return agents.Tensor{Shape: []int{len(x)}, Values: x} }
 
+// solveHolds makes the tables for interval.
+func (s *Settings) solveHolds(ctx context.Context, w *world, period int) (agents.Tensors, error) {
+	const fewestSweeps, improvements, firstPeriod = 40, 20, 4
+	h, sweeps := w.holderFor(period, s.Caution, fine), improvements
+	if period > 0 {
+		sweeps = max(endgame/period, fewestSweeps)
+	} else {
+		// It starts from a clock's values. From zeros, short holds would seem to end a bad episode sooner.
+		clock, err := s.solveHolds(ctx, w, min(firstPeriod, longest(w.task)))
+		if err != nil {
+			return nil, err
+		}
+		h.start(clock["values"].Values)
+	}
+	_, err := h.solve(ctx, sweeps, func() {})
+	return agents.Tensors{"values": table(h.values), "gain": list(h.gain), "period": list(float32(period)), "fine": list(1)}, err
+}
+
 // solve makes the tables for a period, or with 0 for choosing each look.
 func (s *Settings) solve(ctx context.Context, w *world, period int) (agents.Tensors, error) {
 	if holds(w.task) {
-		h := w.newHolder(periods(w.task, period), w.task.Rules.Cost, 1+s.Caution/8)
-		_, err := h.solve(ctx, func() {})
-		return agents.Tensors{"values": table(h.values), "gain": list(h.gain), "period": list(float32(period))}, err
+		return s.solveHolds(ctx, w, period)
 	}
-	h := w.newHolder([]int{1}, 0, s.Caution)
+	h := w.newHolder([]int{1}, 0, s.Caution, coarse)
 	// The stakes are measured on a spread that risks a fall.
 	risky, stakes := cloud{w.at(middle), [2]point{{w.grid[0].half / 50, w.grid[1].half / 25}}}, []float32{0}
-	controls, err := h.solve(ctx, func() { stakes = append(stakes, w.change(h.values, risky, fine)) })
+	controls, err := h.solve(ctx, endgame, func() { stakes = append(stakes, w.change(h.values, risky, fine)) })
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +112,7 @@ func (s *Settings) solve(ctx context.Context, w *world, period int) (agents.Tens
 		p.toll[node] = -w.change(p.values, cloud{w.at(node), spreadOf(w.xx, w.xy, w.yy)}, fine)
 	}
 	if period == 0 && longest(w.task) > 1 {
-		err = p.solve(ctx, longest(w.task))
+		err = p.solve(ctx, min(longestBlind, longest(w.task)))
 	}
 	return agents.Tensors{
 		"values": table(p.values), "controls": table(p.controls), "toll": table(p.toll), "regret": table(p.regret),
@@ -102,17 +120,34 @@ func (s *Settings) solve(ctx context.Context, w *world, period int) (agents.Tens
 	}, err
 }
 
-// Train implements agents.Trainer.
+// Train implements agents.Trainer. The plan rests on a grid, a linear forecast and no discount, so it is put to the test:
+// unless it clearly beats the best clock in play, the policy is that clock.
 func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
 	w, err := newWorld(run.Task)
 	if err != nil {
 		return nil, err
 	}
-	return s.solve(ctx, w, 0)
+	plan, err := s.solve(ctx, w, 0)
+	if err != nil {
+		return nil, err
+	}
+	endless := agents.CheckEvaluation(run.Task, 1, 0) != nil
+	if endless || longest(run.Task) == 1 {
+		return plan, nil
+	}
+	clock, err := s.bestClock(ctx, run, w, plan)
+	if err != nil {
+		return nil, err
+	}
+	better, err := s.beats(ctx, run, plan, clock)
+	if err != nil {
+		return nil, err
+	}
+	if better {
+		return plan, nil
+	}
+	return clock, nil
 }
-
-// decider returns the controls up to the next look, given the state and the ticks that the episode has left.
-type decider func(controls []float32, state point, left int) []float32
 
 // Policy implements agents.Trainer.
 func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
@@ -131,73 +166,38 @@ func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy
 	if failure != nil {
 		return nil, failure
 	}
-	period := int(stored[0])
-	if period < 0 || period > longest(task) {
+	if stored[0] < 0 {
 		return nil, errors.New("the policy's period is out of range")
 	}
-	if p.rate = gain[0]; !holds(task) {
+	// The period may have been a whole episode, and a longer one than this.
+	period := int(min(stored[0], float32(longest(task))))
+	if !holds(task) {
+		p.rate = gain[0]
+		reach := min(longestBlind, longest(task))
 		return w.play(func() decider {
 			f := w.newForecast()
 			return func(controls []float32, state point, left int) []float32 {
-				return p.decide(f, controls, state, period, longest(task), left)
+				return p.decide(f, controls, state, period, reach, left)
 			}
 		}), nil
 	}
-	h := w.newHolder(periods(task, period), task.Rules.Cost, 1+s.Caution/8)
-	h.values, h.gain = values, gain[0]
-	h.smooth()
+	caution, samples := s.Caution, fine
+	if _, ok := tensors["fine"]; !ok {
+		// Files without the mark were solved with coarse samples of a wider spread, and are played so.
+		caution, samples = 1+s.Caution/8, coarse
+	}
+	h := w.holderFor(period, caution, samples)
+	h.gain = gain[0]
+	h.start(values)
 	return w.play(func() decider {
 		b, moves := gym.NewBlock(task.World, choices), make([]move, choices*len(h.periods))
 		return func(controls []float32, state point, _ int) []float32 {
 			h.moves(moves, b, state)
 			control, ticks, _ := h.best(moves)
+			if period > 0 {
+				ticks = period
+			}
 			return append(controls, slices.Repeat([]float32{h.choice(control)}, ticks)...)
 		}
 	}), nil
-}
-
-// play turns strings of controls into the actions of any sensing. Under noise it buys exact looks or
-// none: the price is linear in accuracy, and one exact look is worth more than many rough ones.
-func (w *world) play(newDecider func() decider) agents.Policy {
-	task := w.task
-	width, observed := task.Sight.Action.Width(), task.Sight.Observation.Width()
-	look, miss := float32(1), float32(-1)
-	if task.Rules.Sensing == "noise" {
-		look, miss = 0, 1
-	}
-	return func(streams []gym.Stream) agents.Actor {
-		type flight struct {
-			controls     []float32
-			played, left int
-		}
-		decide, flights := newDecider(), slices.Repeat([]flight{{left: cmp.Or(task.Rules.MaxTicks, math.MaxInt)}}, len(streams))
-		return func(actions, observations []float32) {
-			clear(actions)
-			for lane := range flights {
-				f, action := &flights[lane], actions[lane*width:][:width]
-				if f.left <= 0 {
-					continue
-				}
-				if f.played == len(f.controls) {
-					var state point
-					w.model.Infer(state[:], observations[lane*observed:])
-					f.controls, f.played = decide(f.controls[:0], state, f.left), 0
-				}
-				ticks := 1
-				switch action[0] = f.controls[f.played]; task.Rules.Sensing {
-				case "skip", "noise":
-					if action[1] = miss; f.played+1 == len(f.controls) && f.left > 1 {
-						action[1] = look
-					}
-				case "interval":
-					ticks = len(f.controls)
-					action[1] = float32(ticks)
-				case "plan":
-					ticks = copy(action[1:], f.controls)
-					action[0] = float32(ticks)
-				}
-				f.played, f.left = f.played+ticks, f.left-ticks
-			}
-		}
-	}
 }

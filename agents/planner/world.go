@@ -15,6 +15,8 @@ type world struct {
 	task  *gym.Task
 	model gym.Model
 	calm  gym.Dynamics
+	// fee is the price of a look, cut to what leaves the tables some precision.
+	fee float32
 	// The covariance that one tick adds.
 	xx, xy, yy float64
 }
@@ -25,6 +27,7 @@ func newWorld(task *gym.Task) (*world, error) {
 		return nil, errors.New("it needs a model with two state variables and one continuous control, as Pendulum is")
 	}
 	w := &world{grid: grid{newAxis(task.World.State[0], across), newAxis(task.World.State[1], along)}, task: task, model: model, calm: model.Calm()}
+	w.fee = float32(min(task.Rules.Cost, 1e6))
 	b, seeds := gym.NewBlock(task.World, gym.BlockSize), gym.Stream(0)
 	var after [2][]float64
 	for range 64 {
