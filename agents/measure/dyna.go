@@ -16,7 +16,7 @@ var Dyna = agents.Agent{
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		_, err := agents.Tables(task, "skip")
 		return &DynaSettings{
-			// The published 1,000 episodes leave a chance uncertain by 0.03, too much to tell whether a look just pays.
+			// After the published 1,000 episodes, an unlucky seed still misjudges a look that only just pays.
 			Length: Length{Episodes: 5000}, ATMSettings: usualATM(task),
 			Rate: 0.1, Visits: 20, Optimism: 1, Replays: 25,
 		}, err
