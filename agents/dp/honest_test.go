@@ -107,6 +107,14 @@ func TestAnUnreachableTrapIsLeftOut(t *testing.T) {
 	require.Contains(t, s.String(), "(unreachable)")
 }
 
+func TestACycleDoesNotHideThatLongerIsWorse(t *testing.T) {
+	const text = `{states: [a, b, end], terminal: end, actions: {
+		turn: {transitions: {a: b, b: a}, rewards: {a: -0.1}}, leave: {transitions: {a: end, b: end}, rewards: {a: -9, b: -1}}}}`
+	s := solve(t, "Tabular-v0", model(text, gym.Options{"sensing": "interval", "cost": 0.5}), Defaults())
+	require.InDelta(t, -1.6, s.StartValue, 1e-12)
+	require.True(t, s.Optimal)
+}
+
 func TestBlindIdlingIsNotOverlooked(t *testing.T) {
 	// Taking turns costs nothing for ever, which no held action does.
 	const text = `{states: [a, b, end], terminal: end, actions: {

@@ -200,13 +200,3 @@ func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
 	}
 	return nil, gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1")
 }
-
-// FreeLookValues returns, by state and action, the optimal values under a discount if every tick were seen for nothing.
-func FreeLookValues(ctx context.Context, task *gym.Task, discount float64) ([]float64, error) {
-	p, err := newProblem(task)
-	if err != nil {
-		return nil, err
-	}
-	p.discount = discount
-	return p.freeLooks(ctx)
-}

@@ -28,6 +28,7 @@ func (v *intervals) sweep(ctx context.Context, pay payoff, values []float64, tho
 		}
 		copy(tail, values)
 		fee, end := pay.lookFee, reach
+		var checked []float64
 		for ticks := Ticks(1); ctx.Err() == nil; ticks++ {
 			v.backup(followed, pay, follower, fee, tail)
 			more := ticks < v.shortest
@@ -39,11 +40,16 @@ func (v *intervals) sweep(ctx context.Context, pay payoff, values []float64, tho
 				}
 			}
 			if ticks == end && thorough {
-				gains := v.longerGains(follower, tail, followed)
+				// With no discount, any earlier interval serves to compare with. One some multiple of 60 back evens out short cycles.
+				if v.discount < 1 || checked == nil {
+					checked = tail
+				}
+				gains := v.longerGains(follower, checked, followed)
+				checked = slices.Clone(followed)
 				if ticks == v.limit() {
 					v.unexplored = max(v.unexplored, gains)
 				} else if gains > 0 {
-					end = min(end+end/2, v.limit())
+					end = min(end+60*(1+end/120), v.limit())
 				}
 			}
 			if !more || ticks == end {
