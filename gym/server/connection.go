@@ -27,6 +27,8 @@ type connection struct {
 	poller   *poll.Poller
 	envs     map[uint32]*hosted
 	lastID   uint32
+	// trusted is true if the client showed the server's token or key.
+	trusted bool
 	// tap is set while it watches an environment.
 	tap *tap
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
 )
 
@@ -47,6 +48,9 @@ func (d *directory) census() census {
 }
 
 func (c *connection) live(wire.Envelope) (any, error) {
+	if !c.trusted {
+		return nil, notTrusted()
+	}
 	c.directory.turn.Lock()
 	defer c.directory.turn.Unlock()
 	if err := c.borrow(400 * len(c.directory.envs)); err != nil {
@@ -58,4 +62,22 @@ func (c *connection) live(wire.Envelope) (any, error) {
 	}
 	slices.SortFunc(all, func(a, b wire.Live) int { return cmp.Compare(a.Live, b.Live) })
 	return wire.Lives{Envs: all}, nil
+}
+
+// mayWatch takes nil for an environment that does not exist, so that a stranger cannot tell which do.
+func (c *connection) mayWatch(env *hosted) bool {
+	if c.trusted {
+		return true
+	}
+	for _, own := range c.envs {
+		if own == env {
+			return true
+		}
+	}
+	return false
+}
+
+func notTrusted() *gym.Error {
+	return gym.Errorf(wire.Unauthorized,
+		"other connections' runs are private: watch as the user who started the server, or set PEEKGYM_TOKEN to its key")
 }

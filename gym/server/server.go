@@ -139,7 +139,9 @@ func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Requ
 		defer s.leave()
 		client := socket.RemoteAddr().String()
 		s.Log.Info("connected", "client", client)
-		cause := newConnection(s, socket).serve(ctx)
+		c := newConnection(s, socket)
+		c.trusted = true
+		cause := c.serve(ctx)
 		s.Log.Info("disconnected", "client", client, "cause", cause)
 	})
 }

@@ -91,6 +91,9 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 		}
 	}
 	env, ok := c.directory.envs[request.Live]
+	if !c.mayWatch(env) {
+		return nil, notTrusted()
+	}
 	if !ok {
 		return nil, gym.Errorf(wire.UnknownEnv, "the server has no live environment %d", request.Live).In("live")
 	}
