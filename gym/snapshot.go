@@ -73,7 +73,8 @@ func (e *Engine) Snapshot() ([]byte, error) {
 }
 
 // Restore returns to a snapshot of the same task, options and batch, from any process, and
-// writes every lane's observation to dst. If it fails, nothing has changed.
+// writes every lane's observation to dst. The time limits may differ, if no running lane has
+// reached this batch's own. If it fails, nothing has changed.
 func (e *Engine) Restore(snapshot []byte, dst *Result) error {
 	if e.ledger != nil {
 		return totalsUnsaved()
@@ -91,6 +92,9 @@ func (e *Engine) Restore(snapshot []byte, dst *Result) error {
 	}
 	if len(body) > 0 || !e.possible(&restored) {
 		return Errorf(BadSnapshot, "the snapshot holds a state that this task cannot be in")
+	}
+	if err := e.checkTimeLimits(&restored); err != nil {
+		return err
 	}
 	e.lanes = restored
 	for lane := 0; lane < e.filmed && e.status[lane] != unstarted; lane++ {
@@ -118,16 +122,40 @@ func (e *Engine) openSnapshot(snapshot []byte) (body []byte, err error) {
 		return nil, Errorf(BadSnapshot, "the snapshot has %d lanes of %.60s under %.20s, and this environment %d of %s under %s",
 			h.Lanes, h.Task, h.Autoreset, e.spec.Lanes, e.spec.Task, e.spec.Autoreset)
 	}
+	delete(h.Options, "max_ticks")
+	delete(h.Options, "max_decisions")
 	if names := Differences(h.Options, e.task.fingerprint()); len(names) > 0 {
 		return nil, Errorf(BadSnapshot, "the snapshot was made with another %s", strings.Join(names, " and ")).In(names[0])
 	}
 	return body[:len(body)-crc32.Size], nil
 }
 
+// checkTimeLimits refuses a running lane whose episode this batch would already have ended.
+func (e *Engine) checkTimeLimits(l *lanes) error {
+	const message = "lane %d of the snapshot has reached this environment's %s of %d"
+	rules := e.spec.Rules
+	decisions := l.decisions
+	if !e.spec.MultiTick {
+		decisions = l.ticks // Decisions of one tick are not counted apart.
+	}
+	for lane, s := range l.status {
+		if s != running {
+			continue
+		}
+		if l.ticks[lane] >= limit(rules.MaxTicks) {
+			return Errorf(BadSnapshot, message, lane, "max_ticks", rules.MaxTicks).In("max_ticks")
+		}
+		if decisions[lane] >= limit(rules.MaxDecisions) {
+			return Errorf(BadSnapshot, message, lane, "max_decisions", rules.MaxDecisions).In("max_decisions")
+		}
+	}
+	return nil
+}
+
 // possible reports whether the dynamics can safely be given these lanes.
 func (e *Engine) possible(l *lanes) bool {
 	for lane, s := range l.status {
-		inTime := l.ticks[lane] >= 0 && l.decisions[lane] >= 0 && (s != running || l.ticks[lane] < limit(e.spec.Rules.MaxTicks))
+		inTime := l.ticks[lane] >= 0 && l.decisions[lane] >= 0
 		if s > ended || (s == unstarted) != (l.status[0] == unstarted) || !inTime || !(l.age[lane] >= 0) {
 			return false
 		}

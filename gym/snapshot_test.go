@@ -43,6 +43,35 @@ func TestBadSnapshotsAreRefusedAndChangeNothing(t *testing.T) {
 	}
 }
 
+func TestASnapshotTakesTheTimeLimitsOfItsNewBatch(t *testing.T) {
+	// Each action takes the ticks given, and the snapshot is taken after five of them.
+	for sensing, c := range map[string]struct {
+		action []float32
+		ticks  int
+	}{"skip": {[]float32{0, 1}, 1}, "interval": {[]float32{0, 2}, 3}} {
+		limited := func(name string, limit int) player {
+			return play(t, "Chain-v0", gym.Options{"sensing": sensing, name: limit}, gym.Batch{})
+		}
+		saved := limited("max_decisions", 50)
+		for range 5 {
+			saved.step(c.action...)
+		}
+		snapshot, err := saved.Snapshot()
+		require.NoError(t, err)
+
+		for name, each := range map[string]int{"max_ticks": c.ticks, "max_decisions": 1} {
+			short := limited(name, 5*each)
+			require.ErrorContains(t, short.Restore(snapshot, short.out), "reached this environment's "+name)
+			long := limited(name, 7*each)
+			require.NoError(t, long.Restore(snapshot, long.out))
+			for _, last := range []bool{false, true} {
+				long.step(c.action...)
+				require.Equal(t, last, long.out.Truncated[0], "%s under %s", name, sensing)
+			}
+		}
+	}
+}
+
 // The file was saved after these same steps. Every later release must open it.
 func TestAVersion1SnapshotStillOpens(t *testing.T) {
 	played, restored := play(t, "PendulumGust-v0", nil, gym.Batch{}), play(t, "PendulumGust-v0", nil, gym.Batch{})

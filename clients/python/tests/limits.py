@@ -19,9 +19,10 @@ LIMITS = [
 ]
 
 
-def expected_steps(limits, ticks_a_step):
-    limits = limits or {"max_ticks": DEFAULT}
-    in_steps = [-(-limits.get("max_ticks", 0) // ticks_a_step), limits.get("max_decisions", 0)]
+def expected_steps(limits, sensing, ticks_a_step):
+    steps_replace_ticks = "max_episode_steps" in limits and sensing not in ("interval", "plan")
+    ticks = limits.get("max_ticks", 0 if steps_replace_ticks else DEFAULT)
+    in_steps = [-(-ticks // ticks_a_step), limits.get("max_decisions", 0)]
     in_steps.append(limits.get("max_episode_steps", 0))
     return min((steps for steps in in_steps if steps > 0), default=LONGEST)
 
@@ -41,4 +42,4 @@ def assert_obeys_limits(make, sensing, action, ticks, grid=LIMITS):
     """``make`` takes the keywords for peekgym/Chain-v0."""
     for limits in grid:
         env = make(sensing=sensing, max_interval=3, **limits)
-        assert steps_of(env, action) == expected_steps(limits, ticks), limits
+        assert steps_of(env, action) == expected_steps(limits, sensing, ticks), limits

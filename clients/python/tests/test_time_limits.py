@@ -1,4 +1,4 @@
-"""Every limit that is given is obeyed, and a default never cuts one."""
+"""Every limit that is given is obeyed, and Gymnasium's default never cuts a given max_ticks."""
 
 import copy
 import functools
@@ -6,7 +6,7 @@ import pickle
 
 import gymnasium as gym
 import pytest
-from conftest import IDS, PUMP, assert_same
+from conftest import IDS, PUMP
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.wrappers import TimeLimit
 from limits import LONGEST, PLAYS, assert_obeys_limits, steps_of
@@ -51,6 +51,7 @@ WAYS = {
 
 @pytest.mark.parametrize("play", PLAYS, ids=str)
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.filterwarnings("error:this spec")
 def test_every_limit_is_obeyed(way, play):
     assert_obeys_limits(WAYS[way], *play)
 
@@ -75,19 +76,16 @@ def test_the_spec_has_gymnasiums_limit(name):
         assert env.spec.max_episode_steps == gym.spec(name).max_episode_steps == limit
 
 
-@pytest.mark.parametrize("play", PLAYS, ids=str)
-def test_a_wrapper_of_ones_own_replaces_the_default(play):
-    sensing, action, _ = play
-    for bare in (make(sensing=sensing, max_interval=3).unwrapped, peekgym.Env(CHAIN, sensing=sensing, max_interval=3)):
-        assert steps_of(TimeLimit(bare, 230), action) == 230
+def test_a_wrapper_of_ones_own_only_adds_a_limit():
+    assert steps_of(TimeLimit(peekgym.Env(CHAIN), 230), 0) == 200
+    assert steps_of(TimeLimit(make(max_ticks=250), 200), 0) == 200
+    assert steps_of(TimeLimit(make(max_episode_steps=-1), 230), 0) == 230
 
 
-def test_wrapping_in_mid_episode_keeps_the_episode():
-    env = peekgym.Env("PendulumGust-v0")
-    env.reset(seed=0)
-    twin = copy.deepcopy(env)
-    TimeLimit(env, 500)
-    assert_same(env.step([1, 1]), twin.step([1, 1]))
+def test_the_json_of_a_sync_batch_warns_where_it_is_uncertain():
+    spec = through_json(make_vec("sync", max_ticks=250))
+    with pytest.warns(UserWarning, match="pass max_decisions=200"):
+        assert steps_of(gym.make_vec(spec), 0) == 250
 
 
 def test_unwrapping_drops_the_default_as_in_gymnasium():
@@ -107,6 +105,8 @@ def test_a_bad_number_of_steps(steps):
 
 def test_an_evaluation_obeys_steps():
     assert peekgym.evaluate(lambda _: 0, "Chain-v0", episodes=2, max_episode_steps=230).looks.mean == 230
+    every_tick = peekgym.evaluate(lambda _: [0, 0], "ChainInterval-v0", episodes=2, max_episode_steps=-1)
+    assert every_tick.looks.mean == 200
 
 
 def test_a_snapshot_leaves_the_limit_to_the_environment():
@@ -122,5 +122,5 @@ def test_a_snapshot_leaves_the_limit_to_the_environment():
         longer.restore(snapshot[:-9] + b"x" + snapshot[-8:])
     with pytest.raises(peekgym.InvalidInput, match="another p_up"):
         peekgym.Env(CHAIN, p_up=0.5).restore(snapshot)
-    with pytest.raises(peekgym.InvalidInput, match="cannot be in"):
+    with pytest.raises(peekgym.InvalidInput, match="reached this environment's max_ticks of 5"):
         peekgym.Env(CHAIN, max_ticks=5).restore(snapshot)

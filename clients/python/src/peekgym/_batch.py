@@ -1,19 +1,18 @@
 """A batch of lanes on a server: what every kind of environment in this package stands on."""
 
 import base64
-import json
 import math
 import os
 import sys
 import threading
 import weakref
-import zlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from peekgym import _limits, _toy_text
 from peekgym._channels import HEADER, RENDER, RESET, open_channel
 from peekgym._connection import INTERRUPTED, Address, Connection, decode, encode
 from peekgym._model import resolve
@@ -23,7 +22,6 @@ from peekgym.errors import Error, InvalidInput
 
 FRAME = (500, 500, 3)
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 20}
-_LIMITS = ("max_ticks", "max_decisions")
 _unpack, _ndarray = HEADER.unpack_from, np.ndarray
 
 
@@ -57,6 +55,11 @@ class Batch:
         self._closed = False
         self._id = 0
         self._make(Connection(address))
+        # Only the server knows whether a step is one tick. If it is not, the default limit on ticks stays.
+        if self.spec["multi_tick"] and _limits.only_steps_given(options):
+            self.options["max_ticks"] = _toy_text.time_limit(options.get("model"))
+            self.connection.call("close", env=self._env)
+            self._make(self.connection)
         _batches.add(self)
 
     def _make(self, connection: Connection) -> None:
@@ -85,16 +88,6 @@ class Batch:
         self._dtype = np.dtype(layout["actions"]["dtype"])
         self._shape = tuple(layout["actions"]["shape"][1 if self._lanes is None else 0 :])
         self.connection = connection
-
-    def limit_ticks(self, ticks: int | None) -> None:
-        """Changes ``max_ticks``, to the task's own if None. The lanes carry on from where they are."""
-        with self.lock:
-            snapshot = self.snapshot()
-            self.options = self.options | {"max_ticks": ticks}
-            self.connection.call("close", env=self._env)
-            self._make(self.connection)
-            self.on_new_columns()
-            self.restore(snapshot)
 
     def _check_open(self) -> None:
         if self._closed:
@@ -165,17 +158,8 @@ class Batch:
         """Returns every lane's observation. Like a reset, it survives a lost connection."""
         with self.lock:
             self._revive()
-            try:
-                return self._restore(snapshot)
-            except InvalidInput as error:
-                if error.field not in _LIMITS:
-                    raise
-            # The same keywords have not always meant the same limits, and this batch's own hold from here on.
-            return self._restore(_without_limits(snapshot))
-
-    def _restore(self, snapshot: bytes) -> NDArray[Any]:
-        reply = self.connection.call("restore", env=self._env, snapshot=base64.b64encode(snapshot).decode())
-        return np.array(reply["observation"], self.columns["observation"].dtype)
+            reply = self.connection.call("restore", env=self._env, snapshot=base64.b64encode(snapshot).decode())
+            return np.array(reply["observation"], self.columns["observation"].dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
         made_with = self.address, self.task, self.options, self._lanes, self._autoreset, self.render_mode
@@ -188,16 +172,6 @@ class Batch:
         with self.lock:
             self._closed = True
             self.connection.close()
-
-
-def _without_limits(snapshot: bytes) -> bytes:
-    """Takes the time limits out of a snapshot whose checksum the server has accepted."""
-    magic, line, columns = snapshot[:-4].split(b"\n", 2)
-    header = json.loads(line)
-    for name in _LIMITS:
-        header["options"].pop(name, None)
-    content = b"\n".join([magic, json.dumps(header).encode(), columns])
-    return content + zlib.crc32(content).to_bytes(4, "little")
 
 
 _batches: "weakref.WeakSet[Batch]" = weakref.WeakSet()

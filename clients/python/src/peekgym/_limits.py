@@ -1,6 +1,8 @@
-"""Time limits. Any limit that the user gives replaces the default one, and of several the soonest ends an episode.
+"""Time limits. Of several, the soonest ends an episode.
 
-Gymnasium hides two things that this rule needs. ``make_vec`` passes an id's default ``max_episode_steps`` just as it
+The default ``max_ticks`` holds unless another is given or, where a step is one tick, ``max_episode_steps``.
+
+Gymnasium hides two things that these rules need. ``make_vec`` passes an id's default ``max_episode_steps`` just as it
 passes the user's, so the default is registered as a ``Default``. And ``make`` passes neither: it puts a ``TimeLimit``
 around the finished environment, so that wrapper is made to introduce itself.
 """
@@ -13,6 +15,11 @@ from peekgym.errors import InvalidInput
 
 # TimeLimit needs a number. This one is the largest that the engine takes.
 ENDLESS = 10**15
+# The spec of a sync or async batch is out of our reach, so its JSON cannot say whether its steps were given.
+UNCERTAIN = (
+    "this spec does not say whether max_episode_steps={steps} was given, so it is taken for the default, "
+    "which yields to max_ticks; to keep it, pass max_decisions={steps}"
+)
 
 
 class Default(int):
@@ -32,21 +39,20 @@ def record(spec: Any, horizon: int) -> None:
         spec.kwargs["horizon"] = horizon
 
 
-def any_given(options: dict[str, Any]) -> bool:
-    if options.get("max_ticks") is not None or options.get("max_episode_steps") is not None:
-        return True
-    return bool(options.get("max_decisions"))
+def only_steps_given(options: dict[str, Any]) -> bool:
+    return options.get("max_episode_steps") is not None and options.get("max_ticks") is None
 
 
 def for_engine(options: dict[str, Any], default_ticks: int | None) -> dict[str, Any]:
-    """Puts the limits among some keywords in the engine's terms. With no ``default_ticks``, the task's own apply."""
+    """Puts the limits among some keywords in the engine's terms, supposing that a step is one tick.
+
+    With no ``default_ticks``, the task's own apply.
+    """
     options = dict(options)
-    if not any_given(options):
-        options["max_ticks"] = default_ticks
-    elif options.get("max_ticks") is None:
+    if only_steps_given(options):
         options["max_ticks"] = 0
-    if options["max_ticks"] is None:
-        del options["max_ticks"]
+    elif options.get("max_ticks") is None and default_ticks is not None:
+        options["max_ticks"] = default_ticks
 
     steps = options.pop("max_episode_steps", None)
     if steps is None or steps == -1:

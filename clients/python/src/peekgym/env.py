@@ -1,6 +1,7 @@
 """One environment, as a ``gymnasium.Env``."""
 
 import operator
+import warnings
 from typing import Any
 
 import gymnasium
@@ -17,9 +18,6 @@ class Env(Remote, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
     _horizon: int | None = None
-    # Whether the limit is the task's default, and that of a model which is an environment.
-    _no_limit_given = False
-    _model_limit: int | None = None
 
     def __init__(
         self,
@@ -34,12 +32,15 @@ class Env(Remote, gymnasium.Env[Any, Any]):
     ) -> None:
         """``horizon`` is set by ``gymnasium.make``: the limit of the TimeLimit wrapper that it adds by default."""
         self._horizon = horizon
-        self._no_limit_given = not _limits.any_given(options)
-        self._model_limit = _toy_text.time_limit(options.get("model"))
         self._seeded = False
-        if horizon is not None and self._no_limit_given:
-            options["max_ticks"] = 0  # The limit is the wrapper's, if there is to be one.
+        left_to_wrapper = horizon is not None and options.get("max_episode_steps") is None
+        if left_to_wrapper:
+            options["max_episode_steps"] = -1
         batch = Batch(Address(url, token, timeout), task, options, None, "disabled", render_mode)
+        # The default wrapper stands in for the default ticks where it can count them, and otherwise cuts nothing.
+        self._default_steps = _limits.most_steps(batch.spec["rules"])
+        if horizon and left_to_wrapper and _limits.only_steps_given(options) and not batch.spec["multi_tick"]:
+            self._default_steps = _toy_text.time_limit(options.get("model")) or horizon
         # Some versions of SyncVectorEnv write their autoreset mode into this.
         self.render_mode, self.metadata = render_mode, dict(METADATA)
         self.action_space = _spaces.build(batch.spec["action_space"])
@@ -51,23 +52,12 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         horizon = self._horizon
         self._horizon = None  # Only the first wrapper is that of gymnasium.make.
         if _limits.is_default(steps, horizon):
-            default = _limits.Default(self._take_default_limit(steps))
-            _limits.record(self.spec, default)
-            return default
-        if isinstance(steps, _limits.Default):
-            return steps
-        if self._no_limit_given and self._batch.spec["rules"]["max_ticks"]:
-            self._batch.limit_ticks(0)
-        _limits.record(self.spec, 0)
+            if self._default_steps > steps and not isinstance(steps, _limits.Default):
+                warnings.warn(_limits.UNCERTAIN.format(steps=steps), stacklevel=3)
+            return _limits.Default(self._default_steps)
+        if horizon is not None:
+            _limits.record(self.spec, 0)
         return _limits.ENDLESS if steps == -1 else steps  # Before version 1, make passes -1 on.
-
-    def _take_default_limit(self, steps: int) -> int:
-        if not self._no_limit_given:
-            return _limits.most_steps(self._batch.spec["rules"])
-        if self._batch.spec["multi_tick"]:  # The default is in ticks, which a wrapper cannot count.
-            self._batch.limit_ticks(self._model_limit)
-            return _limits.most_steps(self._batch.spec["rules"])
-        return self._model_limit or steps
 
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         # Left to itself, a wrapper would keep a name that nothing within it has.

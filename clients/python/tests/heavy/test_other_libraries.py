@@ -34,7 +34,7 @@ def test_sb3_obeys_every_limit(play):
         envs = make_vec_env(CHAIN, 2, sensing=sensing, max_interval=3, env_kwargs=limits)
         envs.reset()
         steps = next((step for step in range(1, LONGEST) if envs.step([action] * 2)[2].all()), LONGEST)
-        assert steps == expected_steps(limits, ticks), limits
+        assert steps == expected_steps(limits, sensing, ticks), limits
         envs.close()
 
 
