@@ -9,6 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ray_setup import start_ray
+
+# isort: split
 import numpy as np
 import ray
 
@@ -30,7 +33,7 @@ def tune(cost: float) -> Evaluation:
     return peekgym.evaluate(rule(max(range(1, 9), key=score)), TASK, batched=True, name="linear rule", cost=cost)
 
 
-ray.init(include_dashboard=False)
+start_ray()
 folder, costs = Path(sys.argv[1]), [0.25, 0.5, 1, 2]
 folder.mkdir(exist_ok=True)
 for cost, result in zip(costs, ray.get([ray.remote(tune).remote(cost) for cost in costs]), strict=True):

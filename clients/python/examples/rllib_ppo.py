@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from ray_setup import start_ray
+
+# isort: split
 import gymnasium as gym
 import ray
 from ray.rllib.algorithms.ppo import PPOConfig
@@ -14,7 +17,7 @@ def make(options: dict[str, Any]) -> gym.Env[Any, Any]:
     return gym.make("peekgym/PendulumSkip-v0", **options)
 
 
-ray.init(num_cpus=3, include_dashboard=False)
+start_ray(local_cpus=3)
 register_env("pendulum-skip", make)
 config = PPOConfig().environment("pendulum-skip", env_config={"cost": 0.2}).env_runners(num_env_runners=2)
 algorithm = config.training(train_batch_size_per_learner=1200, num_epochs=5, gamma=0.95).build_algo()
