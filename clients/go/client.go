@@ -4,15 +4,10 @@ package client
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
@@ -23,29 +18,11 @@ import (
 	"github.com/peekgym/peekgym/internal/poll"
 )
 
-// Config says how to reach a server.
-type Config struct {
-	// URL is ws://host:port, wss://host:port or ws+unix:///path. No proxy is used.
-	URL   string
-	Token string
-	// Timeout bounds each wait for the server; 0 means a minute.
-	Timeout time.Duration
-	// TLS, if set, replaces the system's trust for wss.
-	TLS *tls.Config
-}
-
-// String leaves the token out.
-func (c Config) String() string { return c.URL }
-
-// GoString leaves the token out.
-func (c Config) GoString() string { return fmt.Sprintf("client.Config{URL: %q}", c.URL) }
-
 // Conn is a connection to a server. Goroutines may share it; their requests take turns.
 type Conn struct {
-	url     string
-	timeout time.Duration
-	socket  *websocket.Conn
-	poller  *poll.Poller
+	config Config
+	socket *websocket.Conn
+	poller *poll.Poller
 
 	turn   sync.Mutex
 	lastID uint32
@@ -53,44 +30,23 @@ type Conn struct {
 	renewal time.Time
 	// broken is set once a reply has been lost: a later one could be mistaken for it.
 	broken error
+	// idle starts readAhead, which delivers the next reply through ahead.
+	idle  *time.Timer
+	ahead chan incoming
 }
 
-// Dial connects to a server.
-func Dial(ctx context.Context, config Config) (*Conn, error) {
-	target, err := url.Parse(config.URL)
-	if err != nil || target.User != nil || target.Scheme != "ws" && target.Scheme != "wss" && target.Scheme != "ws+unix" {
-		return nil, errors.New("a server's URL looks like ws://host:port or wss://host:port, and holds no password")
-	}
-	timeout := cmp.Or(config.Timeout, time.Minute)
-	dialer := websocket.Dialer{
-		Subprotocols: []string{wire.Protocol}, HandshakeTimeout: timeout, TLSClientConfig: config.TLS,
-		WriteBufferSize: 64 << 10,
-	}
-	if path := target.Path; target.Scheme == "ws+unix" {
-		target = &url.URL{Scheme: "ws", Host: "localhost"}
-		dialer.NetDialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", path)
-		}
-	}
-	header := http.Header{}
-	if config.Token != "" {
-		header.Set("Authorization", "Bearer "+config.Token)
-	}
-	socket, response, err := dialer.DialContext(ctx, target.String(), header)
-	if response != nil {
-		defer response.Body.Close()
-		if failure := new(wire.Failure); err != nil && json.NewDecoder(response.Body).Decode(failure) == nil && failure.Error != nil {
-			err = failure.Error
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w", config.URL, err)
-	}
-	return &Conn{url: config.URL, timeout: timeout, socket: socket, poller: poll.New(socket.NetConn())}, nil
-}
+// String leaves the token out.
+func (c *Conn) String() string { return c.config.URL }
+
+// GoString leaves the token out.
+func (c *Conn) GoString() string { return fmt.Sprintf("client.Conn{URL: %q}", c.config.URL) }
 
 // Close ends the connection and its environments.
-func (c *Conn) Close() error { return c.socket.Close() }
+func (c *Conn) Close() error {
+	goodbye := websocket.FormatCloseMessage(websocket.CloseNormalClosure, "")
+	_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+	return c.socket.Close()
+}
 
 // Call sends a request as JSON, and reads the reply into result unless that is nil.
 // A refusal is a [*gym.Error].
@@ -116,7 +72,10 @@ func (c *Conn) exchange(form int, request []byte, read func(io.Reader) error) er
 	}
 	refusal, err := c.roundTrip(form, request, read)
 	if err != nil {
-		c.broken = fmt.Errorf("lost the server at %s: %w", c.url, err)
+		if closed, ok := errors.AsType[*websocket.CloseError](err); ok && c.config.echoedIn(closed.Text) {
+			closed.Text = ""
+		}
+		c.broken = fmt.Errorf("lost the server at %s: %w", c.config.URL, err)
 		_ = c.socket.Close()
 		return c.broken
 	}
@@ -129,14 +88,13 @@ func (c *Conn) exchange(form int, request []byte, read func(io.Reader) error) er
 func (c *Conn) roundTrip(form int, request []byte, read func(io.Reader) error) (*gym.Error, error) {
 	// Moving a deadline costs as much as a small step, so it is moved in strides.
 	if now := time.Now(); now.After(c.renewal) {
-		c.renewal = now.Add(c.timeout / 16)
-		_ = c.socket.SetReadDeadline(c.renewal.Add(c.timeout))
-		_ = c.socket.SetWriteDeadline(c.renewal.Add(c.timeout))
+		c.renewal = now.Add(c.config.Timeout / 16)
+		_ = c.socket.SetReadDeadline(c.renewal.Add(c.config.Timeout))
+		_ = c.socket.SetWriteDeadline(c.renewal.Add(c.config.Timeout))
 	}
 	// If the write fails, the server's last words say more than its error does.
 	unsent := c.socket.WriteMessage(form, request)
-	c.poller.Await(nil)
-	form, reply, err := c.socket.NextReader()
+	form, reply, err := c.nextReply()
 	if err != nil || unsent != nil {
 		return nil, cmp.Or(err, unsent)
 	}

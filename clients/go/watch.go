@@ -4,7 +4,7 @@ import (
 	"github.com/peekgym/peekgym/gym/wire"
 )
 
-// Live lists the server's environments, whoever made them.
+// Live lists the server's environments, whoever made them. It needs the server's token, or [Config.Owner].
 func (c *Conn) Live() ([]wire.Live, error) {
 	var reply wire.Lives
 	err := c.Call(wire.Envelope{Verb: "live"}, &reply)
@@ -12,6 +12,7 @@ func (c *Conn) Live() ([]wire.Live, error) {
 }
 
 // Watch returns the moments of a live environment's lane 0 since the last call. The first call names its task.
+// Another connection's environment needs what [Conn.Live] does.
 func (c *Conn) Watch(live uint64) (reply wire.Watched, err error) {
 	err = c.Call(wire.Watch{Envelope: wire.Envelope{Verb: "watch"}, Live: live}, &reply)
 	return reply, err

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -24,13 +22,15 @@ import (
 	"github.com/peekgym/peekgym/agents/verbs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
+	"github.com/peekgym/peekgym/internal/ownerkey"
 	"github.com/peekgym/peekgym/internal/parallel"
+	"github.com/peekgym/peekgym/internal/socketdir"
 )
 
 type serveFlags struct {
 	server.Config
 	address, certificate, key string
-	jsonLogs                  bool
+	noTLS, jsonLogs           bool
 }
 
 func serveCommand(catalog gym.Catalog) *cobra.Command {
@@ -41,9 +41,11 @@ func serveCommand(catalog gym.Catalog) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", "127.0.0.1:8765", "where to listen; port 0 picks one")
-	flags.StringVar(&f.Token, "token", "", "what clients must show (default $PEEKGYM_TOKEN; one is made for any address but loopback)")
-	flags.StringVar(&f.certificate, "tls-cert", "", "a certificate `file`, to serve wss")
+	flags.StringVar(&f.Token, "token", "", "what clients must show (default $PEEKGYM_TOKEN; one is made for --no-tls, and for any address but loopback)")
+	flags.StringVar(&f.certificate, "tls-cert", "", "a certificate `file` (default: off loopback, one is made, kept and pinned in the URL)")
 	flags.StringVar(&f.key, "tls-key", "", "its key `file`")
+	flags.BoolVar(&f.noTLS, "no-tls", false, "leave encryption to a proxy or a tunnel, and require a token")
+	flags.DurationVar(&f.Heartbeat, "heartbeat", server.DefaultHeartbeat, "the time between the pongs that keep a proxy from dropping an idle client")
 	flags.BoolVar(&f.Private, "private", false, "serve only this user, with no limit on memory, and stop when standard input closes")
 	flags.BoolVar(&f.jsonLogs, "log-json", false, "write logs as JSON")
 	flags.IntVar(&f.MaxMessage, "max-message", usual.MaxMessage>>20, "the largest request, in `MiB`")
@@ -54,6 +56,7 @@ func serveCommand(catalog gym.Catalog) *cobra.Command {
 	flags.DurationVar(&f.MaxStall, "max-stall", usual.MaxStall, "how long a client may leave a message half sent or half read")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsMutuallyExclusive("private", "addr")
+	command.MarkFlagsMutuallyExclusive("private", "no-tls", "tls-cert")
 	return command
 }
 
@@ -62,8 +65,11 @@ func (f *serveFlags) configure(logs io.Writer) error {
 	if slices.Min(sizes) < 1 || slices.Max(sizes) > 1<<30 || min(f.MaxSolve, f.MaxStall) <= 0 {
 		return errors.New("every limit must be above 0, and at most 2^30")
 	}
+	if f.Heartbeat <= 0 {
+		return errors.New("--heartbeat must be above 0")
+	}
 	f.MaxMessage, f.MaxConnectionMemory, f.MaxMemory = f.MaxMessage<<20, f.MaxConnectionMemory<<20, f.MaxMemory<<20
-	f.Token = cmp.Or(hideFromProcessList(f.Token), os.Getenv("PEEKGYM_TOKEN"))
+	f.Token = strings.TrimSpace(cmp.Or(hideFromProcessList(f.Token), os.Getenv("PEEKGYM_TOKEN")))
 	options := &slog.HandlerOptions{}
 	if f.Private {
 		// Its one user has nobody to hurt, and may pause for as long as a debugger takes.
@@ -97,49 +103,56 @@ func (f *serveFlags) serve(command *cobra.Command) error {
 	}
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
-	network, scheme := "tcp", "ws"
 	if f.Private {
 		// The pipe closes however the parent dies.
 		go func() {
 			_, _ = io.Copy(io.Discard, command.InOrStdin())
 			stop()
 		}()
-		f.address = "127.0.0.1:0"
 		if runtime.GOOS != "windows" {
-			folder, err := socketFolder()
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(folder)
-			network, scheme, f.address = "unix", "ws+unix", filepath.Join(folder, "socket")
+			return f.serveInFolder(ctx, command.OutOrStdout())
 		}
+		f.address = "127.0.0.1:0"
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, network, f.address)
+	listener, url, err := f.listen(ctx)
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
-	if f.certificate != "" {
-		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
-		if err != nil {
-			return fmt.Errorf("cannot use the certificate: %w", err)
-		}
-		listener, scheme = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), "wss"
-	}
-	announcement := fmt.Sprintf("%s://%s\n", scheme, listener.Addr())
-	if f.Token == "" && (f.Private || !server.Local(listener.Addr())) {
-		f.Token = rand.Text()
-		announcement += "PEEKGYM_TOKEN=" + f.Token + "\n"
-	}
-	fmt.Fprint(command.OutOrStdout(), announcement)
-	return server.New(f.Config).Serve(ctx, listener)
+	return f.serveOn(ctx, listener, url, command.OutOrStdout())
 }
 
-// socketFolder makes a folder that only this user can enter, with a path short enough for a socket.
-func socketFolder() (string, error) {
-	parent := os.TempDir()
-	if len(parent) > 70 || !filepath.IsAbs(parent) {
-		parent = "/tmp"
+func (f *serveFlags) serveInFolder(ctx context.Context, out io.Writer) error {
+	folder, err := socketdir.New()
+	if err != nil {
+		return err
 	}
-	return os.MkdirTemp(parent, "peekgym-")
+	defer folder.Remove()
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", folder.Socket())
+	if err != nil {
+		return err
+	}
+	return f.serveOn(ctx, listener, "ws+unix://"+folder.Socket(), out)
+}
+
+// serveOn gives the server a token or else a key, says where it is, and runs it.
+func (f *serveFlags) serveOn(ctx context.Context, listener net.Listener, url string, out io.Writer) error {
+	defer listener.Close()
+	announcement := url + "\n"
+	switch {
+	case f.Token != "":
+	case f.Private || f.noTLS || !server.Local(listener.Addr()):
+		f.Token = rand.Text()
+		announcement += "PEEKGYM_TOKEN=" + f.Token + "\n"
+	default:
+		file, err := ownerkey.Create(listener.Addr())
+		if err != nil {
+			f.Log.Warn("nobody can list or watch runs, since no key can be kept", "cause", err)
+			break
+		}
+		defer file.Remove()
+		f.Key = file.Key
+		f.Log.Info("keeping a key for watching", "file", file.Path)
+	}
+	fmt.Fprint(out, announcement)
+	return server.New(f.Config).Serve(ctx, listener)
 }

@@ -22,7 +22,7 @@ func placeFlag(command *cobra.Command) *place {
 
 func (p *place) dial(ctx context.Context) (*client.Conn, error) {
 	// An interrupt must leave time to save, so it does not cut a connection that is being made.
-	return client.Dial(context.WithoutCancel(ctx), client.Config{URL: p.url, Token: os.Getenv("PEEKGYM_TOKEN")})
+	return client.Dial(context.WithoutCancel(ctx), client.Config{URL: p.url, Token: os.Getenv("PEEKGYM_TOKEN"), Owner: true})
 }
 
 // remote is an environment with a connection of its own, so that several can step at once.

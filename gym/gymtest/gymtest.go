@@ -45,8 +45,12 @@ func Task(t *testing.T, catalog gym.Catalog, id string) {
 	}
 }
 
+// Key is that of every server that [Serve] runs with no token.
+const Key = "gymtest"
+
 // Serve runs a server on loopback until the test ends, and returns its URL.
 func Serve(t testing.TB, config server.Config) string {
+	config.Key = Key
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(context.Background())
@@ -59,9 +63,9 @@ func Serve(t testing.TB, config server.Config) string {
 	return "ws://" + listener.Addr().String()
 }
 
-// Dial connects to a server until the test ends.
+// Dial connects to a server as its owner, until the test ends.
 func Dial(t testing.TB, url string) *client.Conn {
-	conn, err := client.Dial(t.Context(), client.Config{URL: url})
+	conn, err := client.Dial(t.Context(), client.Config{URL: url, Token: Key, Owner: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn

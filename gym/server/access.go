@@ -14,6 +14,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/ownerkey"
 )
 
 // Local reports whether only this machine can reach an address.
@@ -28,10 +29,44 @@ func localHost(hostPort string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
+// forwardingHeaders are what proxies add. Behind one, a request from loopback may come from anywhere.
+var forwardingHeaders = []string{"Forwarded", "Via", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Cf-Connecting-Ip"}
+
+func forwarded(r *http.Request) bool {
+	for name := range r.Header {
+		if strings.HasPrefix(name, "X-Forwarded-") || slices.Contains(forwardingHeaders, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// trusts reports whether a request shows the token, or on a server with none the key.
+func (s *Server) trusts(r *http.Request) bool {
+	if s.Token != "" {
+		return sameSecret(bearer(r), s.Token)
+	}
+	if s.Key == "" {
+		return false
+	}
+	return sameSecret(bearer(r), s.Key) || sameSecret(r.Header.Get(ownerkey.Header), ownerkey.Proof(s.Key, r.RemoteAddr))
+}
+
+func bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimLeft(token, " ")
+}
+
 // admit decides on a request, and gives the HTTP status of a refusal.
-func (s *Server) admit(r *http.Request) (int, *gym.Error) {
+func (s *Server) admit(r *http.Request, trusted bool) (int, *gym.Error) {
+	if s.Token == "" && !trusted && forwarded(r) {
+		return http.StatusUnauthorized, gym.Errorf(wire.Unauthorized, "a request through a proxy needs a token; start the server with --no-tls")
+	}
 	// A web page can name any host that resolves to this machine, but it cannot send a token.
-	if s.Token == "" && !localHost(r.Host) {
+	if s.Token == "" && !trusted && !localHost(r.Host) {
 		return http.StatusForbidden, gym.Errorf(wire.Forbidden, "without a token, this server answers only to localhost")
 	}
 	// Some libraries send the server's own address as the origin; no page is served from there.
@@ -40,7 +75,7 @@ func (s *Server) admit(r *http.Request) (int, *gym.Error) {
 			return http.StatusForbidden, gym.Errorf(wire.Forbidden, "web pages may not connect to this server")
 		}
 	}
-	if s.Token != "" && !sameSecret(r.Header.Get("Authorization"), "Bearer "+s.Token) {
+	if s.Token != "" && !trusted {
 		return http.StatusUnauthorized, gym.Errorf(wire.Unauthorized, "the token is missing or wrong; set PEEKGYM_TOKEN to the server's")
 	}
 	if offered := websocket.Subprotocols(r); len(offered) > 0 && !slices.Contains(offered, wire.Protocol) {

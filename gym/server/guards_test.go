@@ -40,7 +40,7 @@ func get(t *testing.T, url, path, token string) (int, string) {
 
 func eventuallyShows(t *testing.T, url string, lines ...string) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
-		_, page := get(t, url, "/metrics", "")
+		_, page := get(t, url, "/metrics", gymtest.Key)
 		for _, line := range lines {
 			require.Contains(c, page, "\n"+line+"\n")
 		}
@@ -61,6 +61,16 @@ func TestHandshakes(t *testing.T) {
 		{open, http.Header{"Origin": {"http://localhost:3000"}}, 403},
 		{open, http.Header{"Origin": {"http://rebound.example"}, "Host": {"rebound.example"}}, 403},
 		{open, http.Header{"Sec-WebSocket-Protocol": {"peekgym.v0"}}, 400},
+		{open, http.Header{"X-Forwarded-For": {"192.0.2.1"}}, 401},
+		{open, http.Header{"X-Forwarded-Proto": {"https"}}, 401},
+		{open, http.Header{"X-Real-IP": {""}}, 401},
+		{open, http.Header{"Forwarded": {"for=192.0.2.1"}}, 401},
+		{open, http.Header{"Via": {"1.1 proxy"}, "Authorization": {"Bearer "}}, 401},
+		{locked, http.Header{"Authorization": {"Bearer " + gymtest.Key}}, 401},
+		{locked, http.Header{"Authorization": {"Basic secret"}}, 401},
+		{locked, http.Header{"Authorization": {"bearer SECRET"}}, 401},
+		{locked, http.Header{"Authorization": {"bearer secret"}, "X-Forwarded-For": {"192.0.2.1"}}, 101},
+		{locked, http.Header{"Authorization": {"BEARER  secret"}}, 101},
 		{locked, nil, 401},
 		{locked + "/?token=secret", nil, 401},
 		{locked, http.Header{"Authorization": {"Bearer secre"}}, 401},
@@ -68,6 +78,7 @@ func TestHandshakes(t *testing.T) {
 	} {
 		socket, response, _ := new(websocket.Dialer).Dial(c.url, c.header)
 		require.Equal(t, c.status, response.StatusCode, c)
+		require.Equal(t, c.status == 401, strings.HasPrefix(response.Header.Get("WWW-Authenticate"), "Bearer "), c)
 		if _ = response.Body.Close(); socket != nil {
 			require.NoError(t, socket.Close())
 		}
@@ -77,7 +88,7 @@ func TestHandshakes(t *testing.T) {
 		require.Equal(t, want, status)
 	}
 	_, page := get(t, locked, "/metrics", "secret")
-	require.Contains(t, page, `peekgym_errors_total{code="unauthorized"} 4`)
+	require.Contains(t, page, `peekgym_errors_total{code="unauthorized"} 7`)
 	config := client.Config{URL: locked, Token: "wrong"}
 	_, err := client.Dial(t.Context(), config)
 	require.ErrorContains(t, err, locked+": the token is missing or wrong")

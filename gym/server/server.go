@@ -30,6 +30,10 @@ type Config struct {
 	Jobs map[string]Job
 	// Token, if set, is what clients must show. Without one, only loopback is served.
 	Token string
+	// Key, on a server with no token, is what a client must show to list and watch other connections' runs.
+	Key string
+	// Heartbeat is the time between the pongs that keep a proxy from dropping an idle client; 0 means [DefaultHeartbeat].
+	Heartbeat time.Duration
 	// Private means that all clients are this user's own processes, and may share memory.
 	Private bool
 	Limits
@@ -52,6 +56,7 @@ type Server struct {
 // New makes a server.
 func New(config Config) *Server {
 	config.Limits, config.Log = config.or(DefaultLimits()), cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Heartbeat = cmp.Or(config.Heartbeat, DefaultHeartbeat)
 	s := &Server{
 		Config: config, directory: directory{envs: map[uint64]*hosted{}}, jobs: make(chan struct{}, maxJobs),
 		tidy: time.AfterFunc(time.Hour, func() {
@@ -104,13 +109,17 @@ func (s *Server) route(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		_, _ = io.WriteString(w, "ok\n")
 		return
 	}
-	switch status, refusal := s.admit(r); {
+	trusted := s.trusts(r)
+	status, refusal := s.admit(r, trusted)
+	switch {
 	case refusal != nil:
 		s.refuse(w, r, status, refusal)
-	case r.URL.Path == "/metrics":
-		s.metrics.ServeHTTP(w, r)
+	case r.URL.Path != "/metrics":
+		s.accept(ctx, w, r, trusted)
+	case trusted:
+		s.metrics.all.ServeHTTP(w, r)
 	default:
-		s.accept(ctx, w, r)
+		s.metrics.public.ServeHTTP(w, r)
 	}
 }
 
@@ -119,11 +128,14 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, status int, refu
 	s.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
 	s.Log.Warn("refused", "client", r.RemoteAddr, "code", refusal.Code)
 	w.Header().Set("Content-Type", "application/json")
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="peekgym"`)
+	}
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(wire.Failure{Error: refusal})
 }
 
-func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Request, trusted bool) {
 	if s.open.Add(1) > int64(s.MaxConnections) {
 		s.leave()
 		s.refuse(w, r, http.StatusServiceUnavailable, gym.Errorf(wire.TooManyConnections, "the server already has its limit of %d connections", s.MaxConnections))
@@ -137,13 +149,26 @@ func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	// Returning frees the buffers of the HTTP request.
 	s.connections.Go(func() {
 		defer s.leave()
-		client := socket.RemoteAddr().String()
-		s.Log.Info("connected", "client", client)
-		c := newConnection(s, socket)
-		c.trusted = true
-		cause := c.serve(ctx)
-		s.Log.Info("disconnected", "client", client, "cause", cause)
+		s.attend(ctx, socket, trusted)
 	})
+}
+
+// attend serves a client until it leaves.
+func (s *Server) attend(ctx context.Context, socket *websocket.Conn, trusted bool) {
+	client := socket.RemoteAddr().String()
+	s.Log.Info("connected", "client", client)
+	if !s.Private {
+		connected, disconnect := context.WithCancel(ctx)
+		defer disconnect()
+		s.connections.Go(func() { s.beat(connected, socket) })
+	}
+	c := newConnection(s, socket)
+	c.trusted = trusted
+	cause := c.serve(ctx)
+	if websocket.IsCloseError(cause, websocket.CloseNormalClosure) {
+		cause = errors.New("normal")
+	}
+	s.Log.Info("disconnected", "client", client, "cause", cause)
 }
 
 func (s *Server) leave() {

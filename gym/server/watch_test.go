@@ -2,15 +2,19 @@ package server_test
 
 import (
 	"errors"
+	"net/http"
 	"testing"
 
+	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/require"
 
+	client "github.com/peekgym/peekgym/clients/go"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/ownerkey"
 )
 
 func TestAWatcherGetsWholeEpisodesAndChangesNothing(t *testing.T) {
@@ -54,4 +58,42 @@ func TestAWatcherGetsWholeEpisodesAndChangesNothing(t *testing.T) {
 	require.NoError(t, watched.Close())
 	_, err = trainer.Watch(watched.Live())
 	require.ErrorContains(t, err, "no live environment")
+}
+
+func TestAStrangerSeesOnlyItsOwnRuns(t *testing.T) {
+	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog()})
+	theirs, err := gymtest.Dial(t, url).Make("Chain-v0", nil, gym.Batch{})
+	require.NoError(t, err)
+	stranger, err := client.Dial(t.Context(), client.Config{URL: url, Token: "a guess"})
+	require.NoError(t, err)
+	defer stranger.Close()
+	own, err := stranger.Make("Pendulum-v1", nil, gym.Batch{})
+	require.NoError(t, err)
+
+	_, err = stranger.Live()
+	require.Equal(t, wire.Unauthorized, gym.AsError(err, "").Code)
+	for _, live := range []uint64{theirs.Live(), 99} {
+		_, err = stranger.Watch(live)
+		require.Equal(t, wire.Unauthorized, gym.AsError(err, "").Code)
+	}
+	watched, err := stranger.Watch(own.Live())
+	require.NoError(t, err)
+	require.Equal(t, "Pendulum-v1", watched.Task)
+
+	_, public := get(t, url, "/metrics", "")
+	_, all := get(t, url, "/metrics", gymtest.Key)
+	require.Contains(t, public, "peekgym_reserved_bytes")
+	for _, name := range []string{"peekgym_environments", "peekgym_lanes", "peekgym_steps_total"} {
+		require.NotContains(t, public, name)
+		require.Contains(t, all, name)
+	}
+}
+
+func TestAnotherConnectionsProofIsWorthless(t *testing.T) {
+	header := http.Header{ownerkey.Header: {ownerkey.Proof(gymtest.Key, "127.0.0.1:1")}}
+	socket, response, err := new(websocket.Dialer).Dial(gymtest.Serve(t, server.Config{}), header)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	defer socket.Close()
+	require.Equal(t, wire.Unauthorized, stock{socket, t}.refusal(`{"verb":"live"}`).Code)
 }

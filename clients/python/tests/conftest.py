@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -25,6 +26,15 @@ def _no_outside_server(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def config_dir(tmp_path_factory):
+    """Where servers keep their keys and certificate, in place of the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("config")
+        patch.setenv("PEEKGYM_CONFIG_DIR", str(folder))
+        yield folder
+
+
 @contextlib.contextmanager
 def serving(*flags):
     command = [_server.binary(), "serve", "--addr", "127.0.0.1:0", *flags]
@@ -33,6 +43,11 @@ def serving(*flags):
             yield process.stdout.readline().strip(), process
         finally:
             process.kill()
+
+
+def through_loopback(url):
+    """The URL of a server that listens everywhere, with 127.0.0.1 for its host."""
+    return re.sub(r"//.*:(?=\d+)", "//127.0.0.1:", url)
 
 
 @pytest.fixture(scope="session")

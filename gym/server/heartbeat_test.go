@@ -1,0 +1,28 @@
+package server_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/peekgym/peekgym/gym/gymtest"
+	"github.com/peekgym/peekgym/gym/server"
+)
+
+func TestAnIdleClientGetsPongsAndNoPing(t *testing.T) {
+	idle := dial(t, gymtest.Serve(t, server.Config{Heartbeat: time.Millisecond}))
+	enough := errors.New("enough")
+	pongs := 0
+	idle.SetPongHandler(func(string) error {
+		pongs++
+		if pongs == 5 {
+			return enough
+		}
+		return nil
+	})
+	idle.SetPingHandler(func(string) error { return errors.New("a ping") })
+	_, _, err := idle.ReadMessage()
+	require.ErrorIs(t, err, enough)
+}
