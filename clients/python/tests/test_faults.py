@@ -16,7 +16,7 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 import trustme
-from conftest import assert_same, command, python, serving
+from conftest import assert_same, command, python, serving, through_loopback
 from test_process import START, gone, server_of
 from websockets.sync.client import connect
 from websockets.sync.server import serve
@@ -191,7 +191,7 @@ def test_the_token_stays_out_of_sight(capfd):
 
 def test_any_other_address_gets_a_token():
     with serving("--addr", "0.0.0.0:0") as (url, process):
-        url = "ws://127.0.0.1:" + url.rpartition(":")[2]
+        url = through_loopback(url)
         started(url=url, token=process.stdout.readline().removeprefix("PEEKGYM_TOKEN="))
         with pytest.raises(peekgym.ConnectionLost, match="token"):
             started(url=url)

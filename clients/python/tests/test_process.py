@@ -1,6 +1,7 @@
 """The server that the client starts."""
 
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -41,6 +42,26 @@ def test_nothing_is_left_behind(ending):
     pid, folder = python(f"{START}print(pid, folder, flush=True)\n{ending}").split()
     assert gone(pid)
     assert not Path(folder).exists()
+
+
+@pytest.mark.parametrize("ending", ["pass", "env.close()", "env.reset()"])
+def test_a_killed_servers_folder_is_removed(ending):
+    kill = "print(folder); os.kill(pid, 9); os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)"
+    folder = python(f"{START}{kill}\ntry: {ending}\nexcept peekgym.ConnectionLost: os._exit(0)", PYTHONUNBUFFERED="1")
+    assert not Path(folder.strip()).exists()
+
+
+def test_the_next_server_clears_up_after_one_killed_with_its_client():
+    with tempfile.TemporaryDirectory() as short:
+        code = f"""{START}
+import subprocess, sys
+both_die = {START!r} + "print(folder, flush=True); os.kill(pid, 9); os.waitpid(pid, 0); os._exit(0)"
+left = subprocess.check_output([sys.executable, "-c", both_die], text=True).strip()
+print(os.path.exists(left))
+subprocess.run([sys.executable, "-c", {START!r}], check=True)
+print(os.path.exists(left), os.path.exists(folder))
+"""
+        assert python(code, TMPDIR=short).split() == ["True", "False", "True"]
 
 
 def test_environments_share_one_server():

@@ -6,13 +6,14 @@ import math
 import os
 import re
 import weakref
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from websockets.exceptions import InvalidURI
 
-from peekgym import _server, _stream
+from peekgym import _idle, _server, _stream, _tls, _tokens
 from peekgym._websocket import WebSocket
 from peekgym.errors import ConnectionLost, Error, InvalidInput, Timeout, refusal
 
@@ -22,10 +23,14 @@ class Address:
     """Where the server is. With no ``url``, here or in PEEKGYM_URL, the process starts its own."""
 
     url: str | None = None
-    token: str | None = field(default=None, repr=False)
+    # A token is replaced by its stand-in.
+    token: str | None = None
     timeout: float = 60
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "token", _tokens.hide(self.token))
+        if not isinstance(self.url, str | None):
+            raise InvalidInput(f"url must be a str, not {type(self.url).__name__}")
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
             raise InvalidInput(f"timeout must be a positive number of seconds, not {self.timeout!r}")
 
@@ -68,37 +73,47 @@ def decode(text: str) -> dict[str, Any]:
 
 class Connection:
     websocket: WebSocket
+    _finalizer: "weakref.finalize[[], Connection] | None" = None
 
     def __init__(self, address: Address) -> None:
         self.timeout = address.timeout
         self.server: _server.Server | None = None
-        url, token = address.url or os.environ.get("PEEKGYM_URL"), address.token or os.environ.get("PEEKGYM_TOKEN")
+        url = address.url or os.environ.get("PEEKGYM_URL")
+        stand_in = address.token
         if not url:
             self.server = _server.shared(self.timeout)
-            url, token = self.server.url, self.server.token
-        elif not re.fullmatch(r"wss?://[^\s/@?#]+(/\S*)?|ws\+unix:///.+", url):
+            url = self.server.url
+            stand_in = _tokens.hide(self.server.token)
+        elif not re.fullmatch(r"wss?://[^\s/@?#]+([/#]\S*)?|ws\+unix:///.+", url):
             raise InvalidInput("url must look like ws://host:port or wss://host:port, and hold no password")
-        if token and not (token := token.strip()).isprintable():
-            raise InvalidInput("token holds a line break or another control character")
+        pin = None if url.startswith("ws+unix:") else _tls.pin_of(url)
+        # This settles which token is meant, and checks it before anything is opened.
+        stand_in = _tokens.hide(_tokens.reveal(stand_in))
         self.url = url
         # None while the connection is ready. It is set for the length of each request,
         # so that whatever interrupts one leaves the connection marked.
         self.broken: str | None = None
-        self._close: Callable[[], object] = lambda: None
         try:
-            stream = _stream.connect(url, self.timeout)
-            self._close = weakref.finalize(self, stream.socket.close)
-            self.websocket = WebSocket(stream, url, token)
-        except (OSError, ValueError) as error:
+            with contextlib.ExitStack() as on_failure:
+                stream = _stream.connect(url, pin, self.timeout)
+                on_failure.callback(stream.socket.close)
+                self.websocket = WebSocket(stream, url, stand_in)
+                on_failure.pop_all()
+        except (OSError, ValueError, InvalidURI) as error:
             raise self.lose(error, "cannot connect to") from None
+        self._finalizer = weakref.finalize(self, self.websocket.close)
+        if self.server is None:
+            _idle.tend(self.websocket)
 
     def extend_timeout(self, seconds: float) -> None:
         self.timeout += seconds
-        self.websocket.stream.set_timeout(self.timeout)
+        self.websocket.set_timeout(self.timeout)
 
     def close(self, reason: str = "the connection is closed") -> None:
+        if self._finalizer and self._finalizer.detach():
+            # After an interrupt, half a frame may have been sent.
+            self.websocket.close(goodbye=not self.broken)
         self.broken, self.server = reason, None
-        self._close()
 
     def lose(self, cause: Exception, verb: str = "lost the server at") -> Error:
         """Closes the connection, and returns an exception that names the cause."""

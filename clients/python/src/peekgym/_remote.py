@@ -3,16 +3,11 @@
 import weakref
 from typing import Any
 
-from peekgym import _attributes, _limits
+from peekgym import _attributes, _limits, _tokens
 from peekgym._batch import Batch
 
 # Gymnasium's np_random_seed after an assignment to np_random.
 UNKNOWN_SEED = -1
-
-
-class Secret(str):
-    def __repr__(self) -> str:
-        return "'<hidden>'"
 
 
 class Remote:
@@ -33,9 +28,9 @@ class Remote:
 
     @spec.setter
     def spec(self, spec: Any) -> None:
-        # Gymnasium records the keywords of make here, and prints them freely.
+        # Gymnasium records the keywords of make here, and prints and saves them freely.
         if spec is not None and spec.kwargs.get("token"):
-            spec.kwargs["token"] = Secret(spec.kwargs["token"])
+            spec.kwargs["token"] = _tokens.hide(spec.kwargs["token"])
         if self._steps_given:
             _limits.record(spec, 0)
         self._spec = spec

@@ -37,9 +37,12 @@ class Server:
         except OSError as error:
             self._log.close()
             raise ConnectionLost(f"cannot start the server {self.binary}: {error.strerror}") from None
-        self._stop = weakref.finalize(self, _stop, self.process, self._log)
+        self._cleanup = contextlib.ExitStack()
+        self._stop = weakref.finalize(self, _stop, self.process, self._log, self._cleanup)
         _servers.add(self)
         self.url, self.token = self._greeting(timeout)
+        if self.url.startswith("ws+unix://"):
+            self._cleanup.callback(_remove_folder, Path(self.url.removeprefix("ws+unix://")))
 
     def _greeting(self, timeout: float) -> tuple[str, str]:
         output, lines = self.process.stdout, list[str]()
@@ -63,6 +66,7 @@ class Server:
             status = self.process.wait(0.5)
         except subprocess.TimeoutExpired:
             return None
+        self._cleanup.close()
         self._log.seek(0)
         words = self._log.read().decode(errors="replace").strip()[-2000:]
         cause = f"was killed by signal {-status}" if status < 0 else "exited"
@@ -81,12 +85,20 @@ def _close(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:
             file.close()
 
 
-def _stop(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:
+def _remove_folder(socket: Path) -> None:
+    """Does what a killed server could not."""
+    with contextlib.suppress(OSError):
+        socket.unlink(missing_ok=True)
+        socket.parent.rmdir()
+
+
+def _stop(process: "subprocess.Popen[bytes]", log: IO[bytes], cleanup: contextlib.ExitStack) -> None:
     _close(process, log)
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(1)
     process.kill()
     process.wait()
+    cleanup.close()
 
 
 _servers: "weakref.WeakSet[Server]" = weakref.WeakSet()

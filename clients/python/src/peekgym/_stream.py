@@ -7,6 +7,8 @@ import ssl
 from time import perf_counter
 from urllib.parse import urlsplit
 
+from peekgym import _tls
+
 # Waking a process costs more than a small step does, so a wait first polls for this long.
 # That pays only while the server has a core of its own: after misses, a stream sits out
 # twice as many waits each time.
@@ -22,6 +24,7 @@ class Stream:
         self.set_timeout(timeout)
 
     def set_timeout(self, timeout: float) -> None:
+        self.timeout = timeout
         self.socket.settimeout(timeout)
 
     def send(self, data: bytes) -> None:
@@ -29,6 +32,19 @@ class Stream:
 
     def receive(self, buffer: memoryview) -> int:
         return self.socket.recv_into(buffer)
+
+    def receive_within(self, buffer: memoryview, seconds: float) -> int:
+        self.socket.settimeout(max(seconds, 0))
+        try:
+            return self.socket.recv_into(buffer)
+        except (BlockingIOError, ssl.SSLWantReadError):
+            raise TimeoutError from None
+        finally:
+            self.socket.settimeout(self.timeout)
+
+
+def _milliseconds(seconds: float) -> float:
+    return min(max(seconds, 0) * 1000, 2**31 - 1)
 
 
 class PollingStream(Stream):
@@ -42,7 +58,8 @@ class PollingStream(Stream):
         self._rest, self._owed = 0, 2**62 if os.environ.get("PEEKGYM_POLL") == "0" else 0
 
     def set_timeout(self, timeout: float) -> None:
-        self._milliseconds = min(timeout * 1000, 2**31 - 1)
+        self.timeout = timeout
+        self._milliseconds = _milliseconds(timeout)
 
     def send(self, data: bytes | memoryview) -> None:
         while True:
@@ -73,8 +90,13 @@ class PollingStream(Stream):
             raise TimeoutError
         return self.socket.recv_into(buffer)
 
+    def receive_within(self, buffer: memoryview, seconds: float) -> int:
+        if not self._readable(_milliseconds(seconds)):
+            raise TimeoutError
+        return self.socket.recv_into(buffer)
 
-def connect(url: str, timeout: float) -> Stream:
+
+def connect(url: str, pin: bytes | None, timeout: float) -> Stream:
     parts = urlsplit(url)
     if parts.scheme == "ws+unix":
         sock = socket.socket(socket.AF_UNIX)
@@ -89,5 +111,5 @@ def connect(url: str, timeout: float) -> Stream:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     if parts.scheme == "wss":
-        return Stream(ssl.create_default_context().wrap_socket(sock, server_hostname=parts.hostname), timeout)
+        return Stream(_tls.secure(sock, parts.hostname, pin), timeout)
     return PollingStream(sock, timeout) if hasattr(select, "poll") else Stream(sock, timeout)

@@ -5,25 +5,26 @@ one masked frame out, and one frame of a known size in. Anything else goes throu
 """
 
 import contextlib
-import json
 import os
 import struct
+import threading
 from collections import deque
+from time import perf_counter
 
-from websockets.client import ClientProtocol
-from websockets.frames import Close, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
-from websockets.http11 import Response
-from websockets.typing import Subprotocol
-from websockets.uri import parse_uri
+from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
+from websockets.protocol import State
 
+from peekgym import _tokens
+from peekgym._handshake import shake_hands
 from peekgym._stream import Stream
-from peekgym.errors import refusal
 
 PROTOCOL = "peekgym.v1"
 MASKED = 0x80
 KEYS = struct.Struct("4s" * 256)
 # Room before a payload for its frame header, which keeps the payload aligned.
 MARGIN = 16
+# For so many seconds after a request, a wait is the usual kind, which polls.
+BRIEF = 1e-3
 
 
 def frame_header(size: int, mask: int = 0) -> bytes:
@@ -33,6 +34,11 @@ def frame_header(size: int, mask: int = 0) -> bytes:
     if size < 1 << 16:
         return struct.pack("!BBH", 0x82, mask | 126, size)
     return struct.pack("!BBQ", 0x82, mask | 127, size)
+
+
+def _size(frame: Frame) -> int:
+    """The bytes that a server's frame took."""
+    return len(frame_header(len(frame.data))) + len(frame.data)
 
 
 class Inbox:
@@ -48,74 +54,129 @@ class Inbox:
 
 
 class WebSocket:
-    def __init__(self, stream: Stream, url: str, token: str | None) -> None:
+    def __init__(self, stream: Stream, url: str, stand_in: str | None) -> None:
         self.stream = stream
-        uri = parse_uri("ws://localhost" if url.startswith("ws+unix:") else url)
-        self._protocol = ClientProtocol(uri, subprotocols=[Subprotocol(PROTOCOL)], max_size=None)
-        self._events: deque[Frame | Response] = deque()
+        self.closed = False
+        self._protocol = shake_hands(stream, url, PROTOCOL, stand_in)
+        self._stand_in = stand_in
+        self._process = os.getpid()
+        # Keeps ``catch_up``, which another thread calls, apart from the rest.
+        self._lock = threading.Lock()
+        self._frames: deque[Frame] = deque()
         self._chunk = memoryview(bytearray(1 << 16))
         self._keys: list[bytes] = []
-        # A ping from a proxy can leave half a frame with the library, which must then read the rest.
-        self._direct = True
-        self._handshake(token)
+        # The library's bytes that are not yet in a frame which has been dealt with. While it has any, it must read on.
+        self._pending = 0
 
-    def _handshake(self, token: str | None) -> None:
-        request = self._protocol.connect()
-        if token:
-            request.headers["Authorization"] = f"Bearer {token}"
-        self._protocol.send_request(request)
-        self._flush()
-        response = self._next()
-        assert isinstance(response, Response)
-        if response.status_code != 101 and response.headers.get("Content-Type") == "application/json":
-            raise refusal(**json.loads(response.body)["error"])
-        if self._protocol.handshake_exc:
-            raise ConnectionError(f"it is not a peekgym server: {self._protocol.handshake_exc}")
-        if self._protocol.subprotocol != PROTOCOL:
-            raise refusal("wrong_protocol", f"the server does not speak protocol {PROTOCOL}, which is this client's")
+    def set_timeout(self, timeout: float) -> None:
+        with self._lock:
+            self.stream.set_timeout(timeout)
+
+    def close(self, *, goodbye: bool = True) -> None:
+        self.closed = True
+        # Closing a forked child's copy of the socket leaves the parent's open, but a Close frame would end both.
+        if os.getpid() == self._process and self._lock.acquire(timeout=0.1):
+            try:
+                if goodbye:
+                    self._say_goodbye()
+            finally:
+                self._lock.release()
+        self.stream.socket.close()
+
+    def _say_goodbye(self) -> None:
+        with contextlib.suppress(OSError):
+            self.stream.set_timeout(0.1)
+            # Closing a socket with unread bytes resets it, which may lose the Close frame.
+            self._read_what_has_come()
+            if self._protocol.state is State.OPEN:
+                self._protocol.send_close(CloseCode.NORMAL_CLOSURE)
+            self._flush()
+
+    def catch_up(self) -> None:
+        """Answers pings and clears heartbeats, unless a call is doing so. Any failure is left for the next call."""
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            with contextlib.suppress(OSError):
+                if not self.closed:
+                    self._read_what_has_come()
+        finally:
+            self._lock.release()
+
+    def _read_what_has_come(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            while not self._frames:
+                self._feed(self._chunk[: self.stream.receive_within(self._chunk, 0)])
+
+    def last_words(self) -> str | None:
+        """After a failed send, returns the reason that the server gave for closing, if it gave one."""
+        with contextlib.suppress(OSError):
+            self.set_timeout(0.1)
+            self.receive()
+        return self._farewell() if self._protocol.close_rcvd else None
+
+    def _farewell(self) -> str:
+        close = self._protocol.close_rcvd
+        if close is None:
+            return "it is not a peekgym server: it sent a malformed frame"
+        if close.reason and not _tokens.echoed(self._stand_in, close.reason):
+            return close.reason
+        return f"the server closed the connection with code {close.code}"
 
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():
             self.stream.send(data)
 
-    def last_words(self) -> str | None:
-        """After a failed send, returns the reason that the server gave for closing, if it gave one."""
-        with contextlib.suppress(OSError):
-            self.stream.set_timeout(0.1)
-            self.receive()
-        return self._protocol.close_rcvd.reason if self._protocol.close_rcvd else None
-
     def _feed(self, data: memoryview) -> None:
         if not data:
             raise ConnectionError("the server closed the connection")
+        if self._protocol.parser_exc:
+            raise ConnectionError(self._farewell())
+        self._pending += len(data)
         self._protocol.receive_data(bytes(data))
-        self._events.extend(self._protocol.events_received())  # type: ignore[arg-type]
+        for frame in self._protocol.events_received():
+            assert isinstance(frame, Frame)
+            if frame.opcode in (Opcode.PING, Opcode.PONG):
+                self._pending -= _size(frame)
+            else:
+                self._frames.append(frame)
+        if self._protocol.state is State.OPEN:
+            self._flush()  # The library has answered any ping.
 
-    def _next(self) -> Frame | Response:
-        while not self._events:
-            if fault := self._protocol.parser_exc or self._protocol.handshake_exc:
-                raise ConnectionError(f"it is not a peekgym server: {fault}")
-            self._feed(self._chunk[: self.stream.receive(self._chunk)])
-        return self._events.popleft()
+    def _next(self, asked: float) -> Frame:
+        while not self._frames:
+            if self._protocol.parser_exc:
+                raise ConnectionError(self._farewell())
+            waited = perf_counter() - asked
+            if self._pending or waited < BRIEF:
+                count = self.stream.receive(self._chunk)
+            else:  # Heartbeats are no answer, and must not put off the timeout.
+                count = self.stream.receive_within(self._chunk, self.stream.timeout - waited)
+            self._feed(self._chunk[:count])
+        frame = self._frames.popleft()
+        self._pending -= _size(frame)
+        return frame
 
     def send(self, message: bytes, *, text: bool) -> None:
-        (self._protocol.send_text if text else self._protocol.send_binary)(message)
-        self._flush()
+        with self._lock:
+            if self._protocol.state is not State.OPEN:
+                raise ConnectionError(self._farewell())
+            (self._protocol.send_text if text else self._protocol.send_binary)(message)
+            self._flush()
 
     def receive(self) -> str | bytes:
         """Reads the next message."""
+        with self._lock:
+            return self._receive(perf_counter())
+
+    def _receive(self, asked: float) -> str | bytes:
         frames: list[Frame] = []
         while not frames or not frames[-1].fin:
-            frame = self._next()
-            assert isinstance(frame, Frame)
+            frame = self._next(asked)
             if frame.opcode is Opcode.CLOSE:
-                close = Close.parse(frame.data)
-                raise ConnectionError(close.reason or f"the server closed the connection: {close}")
-            if frame.opcode in (Opcode.PING, Opcode.PONG):
-                self._direct = False
-                self._flush()
-            else:
-                frames.append(frame)
+                raise ConnectionError(self._farewell())
+            frames.append(frame)
+            asked = perf_counter()
         message = b"".join(frame.data for frame in frames)
         return message.decode() if frames[0].opcode is Opcode.TEXT else message
 
@@ -124,14 +185,16 @@ class WebSocket:
         if not self._keys:
             self._keys = list(KEYS.unpack(os.urandom(KEYS.size)))
         key, stream = self._keys.pop(), self.stream
-        stream.send(header + key + apply_mask(message, key))
-        if self._direct:
-            count = stream.receive(inbox.view)
-            if count == inbox.total and inbox.memory.startswith(inbox.header, inbox.start):
-                return None
-            if self._complete(inbox, count):
-                return None
-        reply = self.receive()
+        with self._lock:
+            stream.send(header + key + apply_mask(message, key))
+            asked = perf_counter()
+            if not self._pending:
+                count = stream.receive(inbox.view)
+                if count == inbox.total and inbox.memory.startswith(inbox.header, inbox.start):
+                    return None
+                if self._complete(inbox, count):
+                    return None
+            reply = self._receive(asked)
         if isinstance(reply, str):
             return reply
         memoryview(inbox.memory)[MARGIN : MARGIN + len(reply)] = reply
