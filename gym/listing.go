@@ -1,5 +1,9 @@
 package gym
 
+import "cmp"
+
+const usualRenderFPS = 20
+
 // Listing describes an id at its defaults.
 type Listing struct {
 	ID          string    `json:"id"`
@@ -8,11 +12,18 @@ type Listing struct {
 	Action      Space     `json:"action_space"`
 	Observation Space     `json:"observation_space"`
 	Options     []Setting `json:"options"`
+
+	RewardThreshold *float64 `json:"reward_threshold"`
+	RenderFPS       int      `json:"render_fps"`
 }
 
 // Listing describes the task.
 func (t *Task) Listing() Listing {
-	return Listing{t.ID, t.Doc, t.Rules.MaxTicks, t.action, t.Sight.Observation, t.Settings()}
+	return Listing{
+		ID: t.ID, Doc: t.Doc, MaxTicks: t.Rules.MaxTicks,
+		Action: t.action, Observation: t.Sight.Observation, Options: t.Settings(),
+		RewardThreshold: t.RewardThreshold, RenderFPS: cmp.Or(t.RenderFPS, usualRenderFPS),
+	}
 }
 
 // List describes every id.

@@ -9,6 +9,11 @@ import (
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
+// StartChecker is for the Starter of a [StartOptions] whose options can contradict one another.
+type StartChecker interface {
+	Check() error
+}
+
 // Reset starts new episodes. If it fails, nothing has changed.
 func (e *Engine) Reset(how Reset, dst *Result) error {
 	if err := e.checkReset(how); err != nil {
@@ -71,7 +76,13 @@ func (e *Engine) starter(options Options) (Starter, error) {
 		return e.task.Dynamics, settings.Decode("reset option", options)
 	}
 	starter := tunable.Starter()
-	return starter, settings.Decode("reset option", options, starter)
+	if err := settings.Decode("reset option", options, starter); err != nil {
+		return nil, err
+	}
+	if checker, ok := starter.(StartChecker); ok {
+		return starter, checker.Check()
+	}
+	return starter, nil
 }
 
 // start begins an episode in a lane. Its first observation is exact and free.

@@ -71,6 +71,10 @@ type Entry struct {
 	Defaults Options
 	// Example holds options that the task cannot be built without; listings and tests use them.
 	Example Options
+	// RewardThreshold, unless nil, is the return at which Gymnasium counts the task as solved.
+	RewardThreshold *float64
+	// RenderFPS is the frames a second of Gymnasium's windows and videos; 0 means 20.
+	RenderFPS int
 }
 
 // Catalog builds tasks by id.

@@ -85,6 +85,14 @@ type bounds struct {
 
 var usual = bounds{-0.05, 0.05}
 
+// Check implements gym.StartChecker.
+func (b *bounds) Check() error {
+	if b.Low > b.High {
+		return gym.Errorf(gym.BadReset, "reset option low: must be at most high, which is %v, not %v", b.High, b.Low).In("low")
+	}
+	return nil
+}
+
 func (b *bounds) Start(state []float64, random *gym.Generator) {
 	for v := range state {
 		state[v] = random.Uniform(b.Low, b.High)

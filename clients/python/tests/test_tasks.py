@@ -3,8 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from conftest import python
 
-import peekgym  # noqa: F401
+import peekgym
 
 
 @pytest.mark.parametrize("seed", [*range(40), 2**32, 2**64 - 1, 2**64, 2**128 + 5, 3**200])
@@ -103,3 +104,33 @@ def test_cartpole_follows_gymnasium(seed):
             np.testing.assert_allclose(a[0], b[0], rtol=0, atol=1e-6)
             assert a[1:] == b[1:]
             done = a[2]
+
+
+@pytest.mark.parametrize("options", [{"low": 0.1, "high": -0.1}, {"low": 0.06}, {"high": -0.06}], ids=str)
+def test_cartpole_refuses_crossed_bounds_as_gymnasium_does(options):
+    with pytest.raises(ValueError, match="Lower bound"):
+        gym.make("CartPole-v1").reset(options=options)
+    ours = gym.make("peekgym/CartPole-v1")
+    with pytest.raises(peekgym.InvalidInput, match="low: must be at most high"):
+        ours.reset(options=options)
+    assert ours.reset(options={"low": 0.125, "high": 0.125})[0].tolist() == [0.125] * 4
+
+
+@pytest.mark.parametrize("task", ["Pendulum-v1", "CartPole-v1", "FrozenLake-v1"])
+def test_thresholds_and_frame_rates_are_gymnasiums(task):
+    theirs = gym.make(task)
+    for ours in (gym.make(f"peekgym/{task}"), gym.make_vec(f"peekgym/{task}", 2)):
+        assert ours.spec.reward_threshold == theirs.spec.reward_threshold
+        assert ours.metadata["render_fps"] == theirs.metadata["render_fps"]
+
+
+def test_only_gymnasiums_own_lower_versions_are_called_out_of_date():
+    code = """
+    import warnings, gymnasium as gym, peekgym
+    warnings.showwarning = lambda message, *_: print(message)
+    for name in ("peekgym/Pendulum-v0", "peekgym:peekgym/Pendulum-v0", "CartPole-v0"):
+        gym.make(name)
+    """
+    printed = python(code)
+    assert "CartPole-v0 is out of date" in printed
+    assert "Pendulum" not in printed

@@ -2,11 +2,9 @@
 
 from typing import Any
 
+from peekgym import _listings
 from peekgym._batch import Batch
 from peekgym.errors import InvalidInput
-
-# The names of each registered task's options, by id.
-OPTIONS: dict[str, set[str]] = {}
 
 # What the step and reset of Gymnasium's own environments read. Physics is listed by the start of our ids.
 _STATE = {"state", "s", "steps_beyond_terminated"}
@@ -47,7 +45,7 @@ def check_assignment(env: Any, batch: Batch | None, name: str) -> None:
 
 def _advice(batch: Batch, name: str) -> str | None:
     task = batch.spec["task"]
-    if name in OPTIONS.get(task, ()) or name in batch.spec["rules"] or name in batch.options:
+    if name in _listings.option_names(task) or name in batch.spec["rules"] or name in batch.options:
         return f"pass {name}=... when you make the environment"
     if name in _STATE:
         return "return to a state with snapshot() and restore(), or choose the start with reset's seed and options"

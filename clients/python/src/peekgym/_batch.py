@@ -21,7 +21,6 @@ from peekgym._websocket import MARGIN, MASKED, Inbox, frame_header
 from peekgym.errors import Error, InvalidInput
 
 FRAME = (500, 500, 3)
-METADATA = {"render_modes": ["rgb_array"], "render_fps": 20}
 _unpack, _ndarray = HEADER.unpack_from, np.ndarray
 
 

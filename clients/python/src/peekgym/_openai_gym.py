@@ -17,6 +17,7 @@ class GymEnv(core.Env):  # type: ignore[misc]
 
     def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
         self.env, self.render_mode = Env(task, render_mode=render_mode, **options), render_mode
+        self.metadata = self.env.metadata
         self.action_space = _spaces.build(self.env._batch.spec["action_space"], spaces)
         self.observation_space = _spaces.build(self.env._batch.spec["observation_space"], spaces)
 
@@ -59,6 +60,7 @@ def register() -> None:
             registration.register(
                 name,
                 f"{__name__}:GymEnv",
+                reward_threshold=spec.reward_threshold,
                 max_episode_steps=spec.max_episode_steps,
                 disable_env_checker=True,
                 kwargs=spec.kwargs,

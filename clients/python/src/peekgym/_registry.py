@@ -4,11 +4,12 @@ import contextlib
 import json
 import subprocess
 import sys
+import warnings
 from typing import Any
 
 import gymnasium
 
-from peekgym import _attributes, _limits, _server
+from peekgym import _limits, _listings, _server
 from peekgym._connection import Address, Connection
 
 
@@ -23,6 +24,8 @@ def register(url: str | None = None, token: str | None = None, timeout: float = 
 
 def register_local() -> None:
     """Registers the tasks of the binary that this process would start."""
+    # Gymnasium takes a lower version for an outdated one. Here it is another task, such as a paper's physics.
+    warnings.filterwarnings("ignore", r".*The environment (peekgym:)?peekgym/\S+ is out of date")
     for binary in (_server.binary(), _server.BUNDLED):
         # If PEEKGYM_SERVER is broken, the first environment says how; an import is no place for that.
         with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
@@ -37,12 +40,13 @@ def register_local() -> None:
 def _add(task: dict[str, Any]) -> str:
     name = f"peekgym/{task['id']}"
     horizon = _limits.Default(task["max_ticks"]) if task["max_ticks"] else None
-    _attributes.OPTIONS[task["id"]] = {option["name"] for option in task["options"]}
+    _listings.BY_ID[task["id"]] = task
     if name not in gymnasium.registry:
         gymnasium.register(
             name,
             entry_point="peekgym:Env",
             vector_entry_point="peekgym:VectorEnv",
+            reward_threshold=task.get("reward_threshold"),
             max_episode_steps=horizon,
             kwargs={"task": task["id"], "horizon": horizon},
         )

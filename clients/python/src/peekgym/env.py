@@ -6,8 +6,8 @@ from typing import Any
 
 import gymnasium
 
-from peekgym import _attributes, _limits, _spaces, _toy_text
-from peekgym._batch import METADATA, Batch
+from peekgym import _attributes, _limits, _listings, _spaces, _toy_text
+from peekgym._batch import Batch
 from peekgym._connection import Address
 from peekgym._remote import Remote
 from peekgym.errors import InvalidInput
@@ -16,7 +16,7 @@ from peekgym.errors import InvalidInput
 class Env(Remote, gymnasium.Env[Any, Any]):
     """A task on a peekgym server. Other keywords are the task's options."""
 
-    metadata = METADATA
+    metadata = _listings.METADATA
     _horizon: int | None = None
 
     def __init__(
@@ -41,8 +41,8 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         self._default_steps = _limits.most_steps(batch.spec["rules"])
         if horizon and left_to_wrapper and _limits.only_steps_given(options) and not batch.spec["multi_tick"]:
             self._default_steps = _toy_text.time_limit(options.get("model")) or horizon
-        # Some versions of SyncVectorEnv write their autoreset mode into this.
-        self.render_mode, self.metadata = render_mode, dict(METADATA)
+        self.render_mode = render_mode
+        self.metadata = _listings.metadata(batch.spec["task"])
         self.action_space = _spaces.build(batch.spec["action_space"])
         self.observation_space = _spaces.build(batch.spec["observation_space"])
         self._adopt(batch)

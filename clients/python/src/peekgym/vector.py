@@ -8,8 +8,8 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from peekgym import _limits, _spaces
-from peekgym._batch import METADATA, Batch
+from peekgym import _limits, _listings, _spaces
+from peekgym._batch import Batch
 from peekgym._connection import Address
 from peekgym._remote import UNKNOWN_SEED, Remote
 from peekgym.errors import InvalidInput
@@ -45,7 +45,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._steps_given = options.get("max_episode_steps") is not None
         self._seeded = False
         batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), render_mode)
-        self.metadata = {**METADATA, "autoreset_mode": mode}
+        self.metadata = _listings.metadata(batch.spec["task"]) | {"autoreset_mode": mode}
         self.render_mode = render_mode
         self.num_envs = batch.spec["lanes"]
         self.single_action_space = _spaces.build(batch.spec["action_space"])
