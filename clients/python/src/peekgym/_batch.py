@@ -21,6 +21,7 @@ from peekgym._websocket import MARGIN, MASKED, Inbox, frame_header
 from peekgym.errors import Error, InvalidInput
 
 FRAME = (500, 500, 3)
+_LAST_REQUEST = 0xFFFFFFF
 _unpack, _ndarray = HEADER.unpack_from, np.ndarray
 
 
@@ -52,7 +53,8 @@ class Batch:
         self.lock = threading.RLock()
         self.on_new_columns: Callable[[], None] = lambda: None
         self._closed = False
-        self._id = 0
+        # The number of the latest request that may have changed the lanes.
+        self.request = 0
         self._make(Connection(address))
         # Only the server knows whether a step is one tick. If it is not, the default limit on ticks stays.
         if self.spec["multi_tick"] and _limits.only_steps_given(options):
@@ -92,8 +94,17 @@ class Batch:
         if self._closed:
             raise Error("this environment is closed")
 
-    def _revive(self) -> None:
+    def note_failure(self, error: BaseException, request: int) -> None:
+        """Gives up the episodes if a call that began after ``request`` may have changed them and cannot say how."""
+        if isinstance(error, Error) or self.request == request:
+            return
+        with self.lock:
+            self.connection.broken = self.connection.broken or "an earlier call was interrupted before it returned"
+
+    def _begin_anew(self) -> None:
+        """Precedes a request that replaces the episodes, and so needs none of the old connection's."""
         self._check_open()
+        self.request = self.request % _LAST_REQUEST + 1
         if self.connection.broken:
             self.connection.close(self.connection.broken)
             self._make(Connection(self.address))
@@ -103,7 +114,7 @@ class Batch:
         """Returns every lane's observation. If the connection was lost, it makes the environment again."""
         body = encode({"seed": seed, "mask": mask, "options": options})
         with self.lock:
-            self._revive()
+            self._begin_anew()
             with self.connection.turn() as websocket:
                 websocket.send(HEADER.pack(RESET, 0, self._env, 0) + body, text=False)
                 reply = websocket.receive()
@@ -121,7 +132,7 @@ class Batch:
         if connection.broken:
             self._check_open()
             raise connection.refuse()
-        self._id = request = self._id % 0xFFFFFFF + 1
+        self.request = request = self.request % _LAST_REQUEST + 1
         connection.broken = INTERRUPTED
         try:
             refused = self._send(request, actions)
@@ -155,9 +166,10 @@ class Batch:
 
     def restore(self, snapshot: bytes) -> NDArray[Any]:
         """Returns every lane's observation. Like a reset, it survives a lost connection."""
+        encoded = base64.b64encode(snapshot).decode()
         with self.lock:
-            self._revive()
-            reply = self.connection.call("restore", env=self._env, snapshot=base64.b64encode(snapshot).decode())
+            self._begin_anew()
+            reply = self.connection.call("restore", env=self._env, snapshot=encoded)
             return np.array(reply["observation"], self.columns["observation"].dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -168,9 +180,17 @@ class Batch:
         self.restore(snapshot)
 
     def close(self) -> None:
+        """A mailbox keeps a descriptor until its last view is gone, so whoever holds ``columns`` must take them anew."""
         with self.lock:
+            if self._closed:
+                return
             self._closed = True
             self.connection.close()
+            # Closing the mapping itself would turn any use of a forgotten view into a crash.
+            self.columns = {name: np.empty_like(column) for name, column in self.columns.items()}
+            self.info = {name: self.columns[name] for name in self.info}
+            self._pictures = None
+            del self._send, self._memory
 
 
 _batches: "weakref.WeakSet[Batch]" = weakref.WeakSet()

@@ -9,6 +9,8 @@ from gym.envs import registration
 from gym.wrappers.time_limit import TimeLimit
 
 from peekgym import _attributes, _limits, _spaces
+from peekgym._batch import Batch
+from peekgym._interrupts import guarded
 from peekgym.env import Env
 
 
@@ -35,6 +37,11 @@ class GymEnv(core.Env):  # type: ignore[misc]
             self._spec.max_episode_steps = steps
         return steps
 
+    @property
+    def _batch(self) -> Batch:
+        return self.env._batch
+
+    @guarded
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         result = self.env.reset(seed=seed, options=options)
         self.np_random = self.env.np_random

@@ -9,6 +9,7 @@ import gymnasium
 from peekgym import _attributes, _limits, _listings, _spaces, _toy_text
 from peekgym._batch import Batch
 from peekgym._connection import Address
+from peekgym._interrupts import guarded
 from peekgym._remote import Remote
 from peekgym.errors import InvalidInput
 
@@ -73,12 +74,14 @@ class Env(Remote, gymnasium.Env[Any, Any]):
         )
         self._read_info = [(name, column.data) for name, column in self._batch.info.items()]
 
+    @guarded
     def restore(self, snapshot: bytes) -> Any:
         """Returns to a ``snapshot`` of the same task and options, and gives its observation."""
         observations = self._batch.restore(snapshot)
         self._seeded = True
         return observations.item() if observations.ndim == 1 else observations[0]
 
+    @guarded
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if isinstance(seed, list | tuple | str | bool):
             raise InvalidInput(f"a seed must be a whole number, not {seed!r}")
@@ -90,18 +93,23 @@ class Env(Remote, gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        with batch.lock:
-            batch.step(action)
-            info = {}
-            for name, column in self._read_info:
-                info[name] = column[0]
-            return (  # type: ignore[return-value]
-                self._read_observation(),
-                self._read_reward[0],
-                self._read_terminated[0],
-                self._read_truncated[0],
-                info,
-            )
+        request = batch.request
+        try:  # See _interrupts.
+            with batch.lock:
+                batch.step(action)
+                info = {}
+                for name, column in self._read_info:
+                    info[name] = column[0]
+                return (  # type: ignore[return-value]
+                    self._read_observation(),
+                    self._read_reward[0],
+                    self._read_terminated[0],
+                    self._read_truncated[0],
+                    info,
+                )
+        except BaseException as error:
+            batch.note_failure(error, request)
+            raise
 
     def render(self) -> Any:
         """Returns a 500 by 500 RGB frame, if the environment was made with a ``render_mode``."""
@@ -115,6 +123,7 @@ class Env(Remote, gymnasium.Env[Any, Any]):
 
     def close(self) -> None:
         self._batch.close()
+        self._bind()
 
 
 _limits.introduce(gymnasium.wrappers.TimeLimit, Env)

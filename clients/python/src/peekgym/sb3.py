@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
+from peekgym._batch import Batch
+from peekgym._interrupts import guarded
 from peekgym.vector import VectorEnv
 
 Array = NDArray[Any]
@@ -34,6 +36,11 @@ class PeekVecEnv(VecEnv):  # type: ignore[misc]
         self._returns, self._began = np.zeros(envs.num_envs), np.zeros(envs.num_envs, int)
         self._steps, self._start_time = 0, time.time()
 
+    @property
+    def _batch(self) -> Batch:
+        return self.envs._batch
+
+    @guarded
     def reset(self) -> Array:
         given: list[dict[str, Any]] = self._options
         if all(options == given[0] for options in given):
@@ -53,18 +60,23 @@ class PeekVecEnv(VecEnv):  # type: ignore[misc]
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         batch = self.envs._batch
-        with batch.lock:
-            ended, columns = batch.step(self._actions)[2], batch.columns
-            infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-            for name, column in batch.info.items():
-                for info, value in zip(infos, column.tolist(), strict=True):
-                    info[name] = value
-            self._returns += columns["reward"]
-            self._steps += 1
-            dones = columns["terminated"] | columns["truncated"]
-            for lane in np.flatnonzero(dones).tolist() if ended else ():
-                infos[lane] |= self._ending(lane, columns)
-            return columns["observation"].copy(), columns["reward"].astype(np.float32), dones, infos
+        request = batch.request
+        try:  # See _interrupts.
+            with batch.lock:
+                ended, columns = batch.step(self._actions)[2], batch.columns
+                infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+                for name, column in batch.info.items():
+                    for info, value in zip(infos, column.tolist(), strict=True):
+                        info[name] = value
+                self._returns += columns["reward"]
+                self._steps += 1
+                dones = columns["terminated"] | columns["truncated"]
+                for lane in np.flatnonzero(dones).tolist() if ended else ():
+                    infos[lane] |= self._ending(lane, columns)
+                return columns["observation"].copy(), columns["reward"].astype(np.float32), dones, infos
+        except BaseException as error:
+            batch.note_failure(error, request)
+            raise
 
     def _ending(self, lane: int, columns: dict[str, Array]) -> dict[str, Any]:
         length, seconds = int(self._steps - self._began[lane]), round(time.time() - self._start_time, 6)

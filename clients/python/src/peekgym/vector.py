@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from peekgym import _limits, _listings, _spaces
 from peekgym._batch import Batch
 from peekgym._connection import Address
+from peekgym._interrupts import guarded
 from peekgym._remote import UNKNOWN_SEED, Remote
 from peekgym.errors import InvalidInput
 
@@ -63,12 +64,14 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._read_stepped = batch.columns.get("stepped", np.ones(self.num_envs, bool)).copy
         self._read_info = [(name, f"_{name}", column.copy) for name, column in batch.info.items()]
 
+    @guarded
     def restore(self, snapshot: bytes) -> Array:
         """Returns to a ``snapshot`` of the same task, options and batch, and gives its observations."""
         observations = self._batch.restore(snapshot)
         self._seeded = True
         return observations
 
+    @guarded
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
@@ -109,15 +112,26 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self._batch
-        with batch.lock:
-            _, _, ended, skipped = batch.step(actions)
-            info: dict[str, Any] = {}
-            if ended and self._read_final is not None:
-                info = self._info_with_endings(self._read_final)
-            elif skipped < self.num_envs:
-                for name, mask, column in self._read_info:
-                    info[name], info[mask] = column(), self._read_stepped()
-            return self._read_observation(), self._read_reward(), self._read_terminated(), self._read_truncated(), info
+        request = batch.request
+        try:  # See _interrupts.
+            with batch.lock:
+                _, _, ended, skipped = batch.step(actions)
+                info: dict[str, Any] = {}
+                if ended and self._read_final is not None:
+                    info = self._info_with_endings(self._read_final)
+                elif skipped < self.num_envs:
+                    for name, mask, column in self._read_info:
+                        info[name], info[mask] = column(), self._read_stepped()
+                return (
+                    self._read_observation(),
+                    self._read_reward(),
+                    self._read_terminated(),
+                    self._read_truncated(),
+                    info,
+                )
+        except BaseException as error:
+            batch.note_failure(error, request)
+            raise
 
     def _info_with_endings(self, final: Array) -> dict[str, Any]:
         ended = self._read_terminated() | self._read_truncated()
@@ -146,6 +160,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_batch"):  # Gymnasium also closes one whose making failed.
             self._batch.close()
+            self._bind()
 
 
 def _is_list(seed: Any) -> bool:
