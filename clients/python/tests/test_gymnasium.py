@@ -24,7 +24,7 @@ def valid_pairs():
         yield from ((name, sensing) for sensing in SENSINGS if continuous or sensing != "noise")
 
 
-@pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|is out of date|imum value is -?infinity)")
+@pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|imum value is -?infinity)")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("name", "sensing"), list(valid_pairs()))
 def test_check_env(name, sensing):

@@ -3,7 +3,6 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import python
 
 import peekgym
 
@@ -124,13 +123,9 @@ def test_thresholds_and_frame_rates_are_gymnasiums(task):
         assert ours.metadata["render_fps"] == theirs.metadata["render_fps"]
 
 
-def test_only_gymnasiums_own_lower_versions_are_called_out_of_date():
-    code = """
-    import warnings, gymnasium as gym, peekgym
-    warnings.showwarning = lambda message, *_: print(message)
-    for name in ("peekgym/Pendulum-v0", "peekgym:peekgym/Pendulum-v0", "CartPole-v0"):
-        gym.make(name)
-    """
-    printed = python(code)
-    assert "CartPole-v0 is out of date" in printed
-    assert "Pendulum" not in printed
+@pytest.mark.filterwarnings("error")
+def test_the_papers_pendulum_is_not_out_of_date():
+    for make in (gym.make, gym.make_vec):
+        assert make("peekgym/Pendulum-v0").spec.version == 0
+    with pytest.warns(UserWarning, match="latest versioned"):
+        assert gym.make("peekgym/Pendulum").spec.id == "peekgym/Pendulum-v1"

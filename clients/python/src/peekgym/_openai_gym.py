@@ -72,3 +72,4 @@ def register() -> None:
                 disable_env_checker=True,
                 kwargs=spec.kwargs,
             )
+            registration.registry[name].version = spec.version

@@ -4,13 +4,22 @@ import contextlib
 import json
 import subprocess
 import sys
-import warnings
 from typing import Any
 
 import gymnasium
 
 from peekgym import _limits, _listings, _server
 from peekgym._connection import Address, Connection
+
+
+class Version(int):
+    """An id's version, which outdates no other: a lower one is another task, such as a paper's physics.
+
+    Gymnasium warns if the highest registered version is greater than the plain number in the id that was asked for.
+    """
+
+    def __gt__(self, other: int) -> bool:
+        return isinstance(other, Version) and int(self) > int(other)
 
 
 def register(url: str | None = None, token: str | None = None, timeout: float = 60) -> list[str]:
@@ -24,8 +33,6 @@ def register(url: str | None = None, token: str | None = None, timeout: float = 
 
 def register_local() -> None:
     """Registers the tasks of the binary that this process would start."""
-    # Gymnasium takes a lower version for an outdated one. Here it is another task, such as a paper's physics.
-    warnings.filterwarnings("ignore", r".*The environment (peekgym:)?peekgym/\S+ is out of date")
     for binary in (_server.binary(), _server.BUNDLED):
         # If PEEKGYM_SERVER is broken, the first environment says how; an import is no place for that.
         with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
@@ -50,4 +57,7 @@ def _add(task: dict[str, Any]) -> str:
             max_episode_steps=horizon,
             kwargs={"task": task["id"], "horizon": horizon},
         )
+        spec = gymnasium.registry[name]
+        if spec.version is not None:
+            spec.version = Version(spec.version)
     return name
