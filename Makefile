@@ -26,11 +26,13 @@ build/%/ready: $(CLIENT)/requirements/%.txt $(CLIENT)/pyproject.toml
 	touch $@
 
 # PyPI's PyTorch for Linux brings gigabytes of CUDA, so conda-forge's is used where it can be had.
+# Its version is then pinned, or a library that wants a newer one would have pip replace it.
 build/heavy/ready: $(CLIENT)/requirements/heavy.txt $(CLIENT)/pyproject.toml
 	test -d build/heavy || if command -v micromamba; \
 	then micromamba create --quiet --yes -p $(abspath build/heavy) -c conda-forge python=3.12 pytorch-cpu pip; \
 	else $(PYTHON) -m venv build/heavy; fi
-	$(HEAVY)/python -m pip install --quiet -e $(CLIENT) -r $<
+	$(HEAVY)/python -m pip list --format freeze | sed -n '/^torch==/p' > build/heavy/torch.txt
+	$(HEAVY)/python -m pip install --quiet -e $(CLIENT) -r $< -c build/heavy/torch.txt
 	touch $@
 
 $(LINTER):
@@ -45,12 +47,15 @@ test: build/dev/ready server
 	go test -C docs/thermostat ./...
 	$(DEV)/pytest -q $(CLIENT)/tests
 
-# PyTorch, Ray, OpenAI's gym, packaging, and the window under Xvfb.
+# Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, packaging, and the window under Xvfb.
 test-heavy: build/heavy/ready server window
 	$(HEAVY)/python -m pytest -q $(CLIENT)/tests/heavy
 
-test-oldest: build/oldest/ready server
+build/oldest/ready build/cleanrl/ready: $(CLIENT)/requirements/floors.txt
+
+test-oldest: build/oldest/ready build/cleanrl/ready server
 	build/oldest/bin/pytest -q $(CLIENT)/tests
+	build/cleanrl/bin/pytest -q $(CLIENT)/tests/test_single_environments.py
 
 soak:
 	go test ./cmd/cli -run TestSoak -v -count=1 -connections 2048 -soak 2m

@@ -30,7 +30,7 @@ def interrupted(call, place):
 
 
 def assert_no_interrupt_passes_unnoticed(call, *, begin, step, snapshot):
-    """After each, either nothing has changed or ``step`` raises. ``begin`` starts an episode, and ``call`` alters it."""
+    """After each, either nothing has changed or ``step`` raises. ``call`` alters what ``begin`` starts."""
     noticed = 0
     for place in itertools.count():
         begin()

@@ -165,3 +165,55 @@ def test_replies_of_every_frame_size(lanes, url):
         a, b = remote.step(actions), own.step(actions)
         assert_same(a[:4], b[:4])
         assert_same(a[4].get("final_obs", [])[-3:], b[4].get("final_obs", [])[-3:])
+
+
+def native_and_sync(mode=AutoresetMode.NEXT_STEP, **options):
+    name = "peekgym/ChainInterval-v0"
+    return (
+        gym.make_vec(name, 2, autoreset_mode=mode, **options),
+        gym.make_vec(name, 2, "sync", {"autoreset_mode": mode}, **options),
+    )
+
+
+def test_the_lanes_have_attributes_as_under_sync():
+    ours, oracle = native_and_sync(render_mode="rgb_array")
+    for envs in (ours, oracle):
+        envs.reset(seed=7)
+        envs.step(np.array([[0, 2], [0, 0]]))
+        envs.set_attr("level", [1, 2])
+        envs.set_attr("double", lambda x: 2 * x)
+        with pytest.raises(ValueError, match="3"):
+            envs.set_attr("level", [1, 2, 3])
+        with pytest.raises(AttributeError):
+            envs.get_attr("nothing")
+    for name in ("level", "action_space", "observation_space", "render_mode", "np_random_seed"):
+        assert ours.get_attr(name) == oracle.get_attr(name)
+    assert ours.call("double", x=4) == oracle.call("double", x=4)
+    assert_same(ours.call("render"), oracle.call("render"))
+    assert_same(ours.call("render_ticks"), oracle.call("render_ticks"))
+    assert copy.deepcopy(ours).get_attr("level") == (1, 2)
+
+
+def test_what_a_lane_cannot_do_alone_is_refused():
+    envs = gym.make_vec("peekgym/Pendulum-v1", 2)
+    with pytest.raises(AttributeError, match="call it on the vector environment"):
+        envs.call("reset")
+    with pytest.raises(peekgym.InvalidInput, match="pass g="):
+        envs.set_attr("g", 1)
+    with pytest.raises(peekgym.InvalidInput, match="one value for them all"):
+        envs.set_attr("render_mode", ["rgb_array", None])
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_lists_of_frames_equal_syncs(mode):
+    ours, oracle = native_and_sync(mode, render_mode="rgb_array_list", max_ticks=4)
+    assert ours.autoreset_mode is oracle.autoreset_mode
+    assert_same(ours.reset(seed=0), oracle.reset(seed=0))
+    for step in range(9):
+        for envs in (ours, oracle):
+            ended = envs.step(np.array([[0, 0], [0, 1]]))[3]
+            if ended.any() and (mode is AutoresetMode.DISABLED or step == 3):
+                envs.reset(options={"reset_mask": ended})
+        if step % 3 == 2:
+            assert_same(ours.render(), oracle.render())
+    assert ours.render() == ([], [])

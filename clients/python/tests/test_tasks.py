@@ -6,15 +6,22 @@ import pytest
 
 import peekgym
 
+# Gymnasium's 3.0 * torque is a float32 under NumPy 2, as ours is, and a float64 before. A swing magnifies the gap.
+rounds_to_float32 = pytest.mark.skipif((3.0 * np.float32(1)).dtype != np.float32, reason="NumPy 1 does not round")
 
+
+@pytest.mark.parametrize("torques", ["exact when tripled", pytest.param("any", marks=rounds_to_float32)])
 @pytest.mark.parametrize("seed", [*range(40), 2**32, 2**64 - 1, 2**64, 2**128 + 5, 3**200])
-def test_pendulum_follows_gymnasium(seed):
+def test_pendulum_follows_gymnasium(seed, torques):
     ours, theirs = gym.make("peekgym/Pendulum-v1"), gym.make("Pendulum-v1")
     assert (ours.action_space, ours.observation_space) == (theirs.action_space, theirs.observation_space)
     np.testing.assert_array_equal(ours.reset(seed=seed)[0], theirs.reset(seed=seed)[0])
-    for action in np.random.default_rng(seed).uniform(-2.5, 2.5, (200, 1)).astype(np.float32):
+    actions = np.random.default_rng(seed).uniform(-2.5, 2.5, (200, 1))
+    if torques == "exact when tripled":
+        actions = np.round(actions * 2**20) / 2**20
+    for action in actions.astype(np.float32):
         a, b = ours.step(action), theirs.step(action)
-        np.testing.assert_allclose([*a[0], a[1]], [*b[0], b[1]], rtol=0, atol=1e-4)
+        np.testing.assert_allclose([*a[0], a[1]], [*b[0], b[1]], rtol=0, atol=1e-6)
         assert a[2:] == b[2:]
     for options in ({"x_init": 0.3, "y_init": 4}, None):
         np.testing.assert_array_equal(ours.reset(options=options)[0], theirs.reset(options=options)[0])

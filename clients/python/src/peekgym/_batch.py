@@ -45,7 +45,8 @@ class Batch:
         self.address, (self.task, self.options) = address, resolve(task, options)
         if render_mode not in (None, "rgb_array"):
             raise InvalidInput(
-                f"render_mode must be 'rgb_array', or through gymnasium.make 'human', not {render_mode!r}"
+                "render_mode must be 'rgb_array', or through gymnasium.make 'human' or 'rgb_array_list', "
+                f"not {render_mode!r}"
             )
         self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
         self._totals = totals
@@ -59,8 +60,7 @@ class Batch:
         # Only the server knows whether a step is one tick. If it is not, the default limit on ticks stays.
         if self.spec["multi_tick"] and _limits.only_steps_given(options):
             self.options["max_ticks"] = _toy_text.time_limit(options.get("model"))
-            self.connection.call("close", env=self._env)
-            self._make(self.connection)
+            self._make_again()
         _batches.add(self)
 
     def _make(self, connection: Connection) -> None:
@@ -89,6 +89,10 @@ class Batch:
         self._dtype = np.dtype(layout["actions"]["dtype"])
         self._shape = tuple(layout["actions"]["shape"][1 if self._lanes is None else 0 :])
         self.connection = connection
+
+    def _make_again(self) -> None:
+        self.connection.call("close", env=self._env)
+        self._make(self.connection)
 
     def _check_open(self) -> None:
         if self._closed:
@@ -159,6 +163,21 @@ class Batch:
             frame = np.ndarray(FRAME, np.uint8, inbox.memory, MARGIN + HEADER.size).copy()
             return frame, _unpack(inbox.memory, MARGIN)[2]
 
+    def render_ticks(self, lane: int) -> list[NDArray[np.uint8]]:
+        with self.lock:
+            last, ticks = self.render(lane)
+            return [self.render(lane, back)[0] for back in range(ticks - 1, 0, -1)] + [last]
+
+    def start_rendering(self) -> None:
+        """Moves the lanes into a batch that can be rendered, whose steps take longer."""
+        with self.lock:
+            snapshot = self.snapshot()
+            self._begin_anew()
+            self.render_mode = "rgb_array"
+            self._make_again()
+            self.on_new_columns()
+            self.restore(snapshot)
+
     def snapshot(self) -> bytes:
         with self.lock:
             self._check_open()
@@ -180,7 +199,7 @@ class Batch:
         self.restore(snapshot)
 
     def close(self) -> None:
-        """A mailbox keeps a descriptor until its last view is gone, so whoever holds ``columns`` must take them anew."""
+        """A mailbox keeps a descriptor until its last view is gone, so the owner must take ``columns`` anew."""
         with self.lock:
             if self._closed:
                 return

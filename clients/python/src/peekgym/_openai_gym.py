@@ -4,7 +4,7 @@ from typing import Any
 
 # The package gym is only half imported at this point, so its modules are named in full.
 import gymnasium
-from gym import core, spaces
+from gym import core, spaces, version
 from gym.envs import registration
 from gym.wrappers.time_limit import TimeLimit
 
@@ -61,6 +61,8 @@ _limits.introduce(TimeLimit, GymEnv)
 
 
 def register() -> None:
+    if tuple(map(int, version.VERSION.split(".")[:2])) < (0, 26):  # Its reset and step return other things.
+        return
     for name, spec in gymnasium.registry.items():
         if spec.namespace == "peekgym" and name not in registration.registry:
             # Its checker uses names that NumPy 2 has removed.

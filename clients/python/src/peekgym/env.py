@@ -2,19 +2,24 @@
 
 import operator
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from peekgym import _attributes, _limits, _listings, _spaces, _toy_text
+from peekgym import _attributes, _limits, _listings, _old_gymnasium, _spaces, _toy_text
 from peekgym._batch import Batch
 from peekgym._connection import Address
 from peekgym._interrupts import guarded
 from peekgym._remote import Remote
 from peekgym.errors import InvalidInput
 
+if TYPE_CHECKING or _old_gymnasium.HAS_SEEDS:
+    from gymnasium import Env as Base
+else:
+    from peekgym._old_gymnasium import Env as Base
 
-class Env(Remote, gymnasium.Env[Any, Any]):
+
+class Env(Remote, Base[Any, Any]):
     """A task on a peekgym server. Other keywords are the task's options."""
 
     metadata = _listings.METADATA
@@ -117,9 +122,7 @@ class Env(Remote, gymnasium.Env[Any, Any]):
 
     def render_ticks(self) -> list[Any]:
         """Returns a frame for each tick of the latest decision."""
-        with self._batch.lock:
-            last, ticks = self._batch.render(0)
-            return [self._batch.render(0, back)[0] for back in range(ticks - 1, 0, -1)] + [last]
+        return self._batch.render_ticks(0)
 
     def close(self) -> None:
         self._batch.close()

@@ -8,9 +8,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from peekgym import _limits, _listings, _spaces
+from peekgym import _lanes, _limits, _listings, _spaces
 from peekgym._batch import Batch
 from peekgym._connection import Address
+from peekgym._frames import Frames
 from peekgym._interrupts import guarded
 from peekgym._remote import UNKNOWN_SEED, Remote
 from peekgym.errors import InvalidInput
@@ -20,6 +21,8 @@ Array = NDArray[Any]
 
 class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """A batch of a task on a peekgym server. It gives what ``SyncVectorEnv`` would over single environments."""
+
+    _frames: Frames | None = None
 
     def __init__(
         self,
@@ -45,7 +48,9 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
             del options["max_episode_steps"]
         self._steps_given = options.get("max_episode_steps") is not None
         self._seeded = False
-        batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), render_mode)
+        collects_frames = render_mode == "rgb_array_list"
+        frame_mode = "rgb_array" if collects_frames else render_mode
+        batch = Batch(Address(url, token, timeout), task, options, num_envs, mode.name.lower(), frame_mode)
         self.metadata = _listings.metadata(batch.spec["task"]) | {"autoreset_mode": mode}
         self.render_mode = render_mode
         self.num_envs = batch.spec["lanes"]
@@ -53,7 +58,14 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.single_observation_space = _spaces.build(batch.spec["observation_space"])
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.metadata["render_modes"].append("rgb_array_list")
+        if collects_frames:
+            self._frames = Frames(self.num_envs)
         self._adopt(batch)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return _mode(self._batch.spec["autoreset"])
 
     def _bind(self) -> None:
         batch = self._batch
@@ -69,6 +81,8 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Returns to a ``snapshot`` of the same task, options and batch, and gives its observations."""
         observations = self._batch.restore(snapshot)
         self._seeded = True
+        if self._frames is not None:
+            self._frames.after_reset(self._batch, None)
         return observations
 
     @guarded
@@ -85,6 +99,8 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
                 super().reset(seed=int(seed))
             elif seed is not None and self.np_random_seed != UNKNOWN_SEED:
                 self._note_lane_seeds(seed, mask)
+            if self._frames is not None:
+                self._frames.after_reset(self._batch, mask)
         return observation, {}
 
     def _with_implied(self, seed: Any) -> Any:
@@ -116,6 +132,8 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         try:  # See _interrupts.
             with batch.lock:
                 _, _, ended, skipped = batch.step(actions)
+                if self._frames is not None:
+                    self._frames.after_step(batch)
                 info: dict[str, Any] = {}
                 if ended and self._read_final is not None:
                     info = self._info_with_endings(self._read_final)
@@ -153,9 +171,39 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
         return info
 
     def render(self) -> tuple[Any, ...] | None:
-        """Returns a frame for each lane, if the environment was made with a ``render_mode``."""
+        """Returns a frame for each lane, or under ``rgb_array_list`` those since its last reset or render."""
+        return self.call("render") if self.render_mode else None
+
+    def _render_lane(self, lane: int) -> Any:
+        if self._frames is not None:
+            return self._frames.take(lane)
+        if not self.render_mode:
+            return None
+        self._prepare_to_render()
+        return self._batch.render(lane)[0]
+
+    def _render_ticks_of_lane(self, lane: int) -> list[Any]:
+        self._prepare_to_render()
+        return self._batch.render_ticks(lane)
+
+    @guarded
+    def _prepare_to_render(self) -> None:
+        """The ``render_mode`` may have been set after the batch was made."""
+        if self.render_mode and not self._batch.render_mode:
+            self._batch.start_rendering()
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """Returns each lane's attribute, or what it returns if it can be called."""
         with self._batch.lock:
-            return tuple(self._batch.render(lane)[0] for lane in range(self.num_envs)) if self.render_mode else None
+            values = _lanes.read(self, name, range(self.num_envs))
+            return tuple(value(*arguments, **keywords) if callable(value) else value for value in values)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Sets an attribute of each lane, from a list or a tuple, or else to one value."""
+        _lanes.write(self, name, _lanes.spread(values, self.num_envs))
 
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_batch"):  # Gymnasium also closes one whose making failed.

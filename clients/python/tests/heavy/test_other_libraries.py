@@ -46,6 +46,8 @@ def test_an_assignment_is_not_ignored():
         envs.set_attr("g", 1)
     envs.set_attr("level", 1)
     assert envs.get_attr("level") == [1, 1]
+    envs.set_attr("level", 2, indices=1)
+    assert envs.get_attr("level") == [1, 2]
 
 
 def test_sb3_has_a_seed_for_each_lane():
