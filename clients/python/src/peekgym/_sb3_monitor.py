@@ -21,7 +21,7 @@ METHODS = {"get_episode_rewards": "r", "get_episode_lengths": "l", "get_episode_
 def _totals(spec: dict[str, Any], looks: int, paid: float) -> dict[str, Any]:
     if spec["multi_tick"]:  # A step's cost is then discounted, and that of an episode is not.
         paid = looks * spec["rules"]["cost"]
-    return {"total_looks": looks, "total_cost": round(float(paid), 6)}
+    return {"total_looks": looks, "total_cost": float(paid)}
 
 
 class Totals(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
@@ -78,7 +78,7 @@ class BatchMonitor:
         for file in self._files:
             ResultsWriter(file, header, info_keywords, override_existing).close()
 
-    def restart(self, lanes: int | slice) -> None:
+    def restart(self, lanes: NDArray[Any] | slice) -> None:
         self._began[lanes] = self.steps
         self._returns[lanes] = 0
         self._looks[lanes] = 0
@@ -91,22 +91,31 @@ class BatchMonitor:
             self._looks += columns["looked"]
             self._paid += columns["cost"]
 
-    def end_episode(self, lane: int, info: dict[str, Any]) -> None:
-        """Completes the episode's last ``info``."""
-        length = int(self.steps - self._began[lane])
-        looks = int(self._looks[lane]) if "looked" in info else length
-        info |= _totals(self._spec, looks, self._paid[lane])
-        episode = {"r": float(self._returns[lane]), "l": length, "t": time.time() - self._start_time}
-        for key, value in episode.items():
-            self._history[key][lane].append(value)
-        info["episode"] = {key: round(value, 6) for key, value in episode.items()}
-        info["episode"] |= {key: info[key] for key in self._keywords}
-        if self._files:
-            # A batch may have more lanes than a process may have open files.
-            writer = ResultsWriter(self._files[lane], extra_keys=self._keywords, override_existing=False)
-            writer.write_row(info["episode"])
-            writer.close()
-        self.restart(lane)
+    def end_episodes(self, lanes: NDArray[Any], infos: list[dict[str, Any]]) -> None:
+        """Completes the last ``info`` of the episodes in these lanes."""
+        seconds = round(time.time() - self._start_time, 6)
+        lengths = self.steps - self._began[lanes]
+        looks = self._looks[lanes] if "looked" in infos[0] else lengths
+        columns = lanes, self._returns[lanes], lengths, looks, self._paid[lanes]
+        for lane, total, length, looked, paid in zip(*(column.tolist() for column in columns), strict=True):
+            info = infos[lane]
+            info |= _totals(self._spec, looked, paid)
+            episode = {"r": round(total, 6), "l": length, "t": seconds}
+            for key in self._keywords:
+                episode[key] = info[key]
+            info["episode"] = episode
+            self._history["r"][lane].append(total)
+            self._history["l"][lane].append(length)
+            self._history["t"][lane].append(seconds)
+            if self._files:
+                self._write(lane, episode)
+        self.restart(lanes)
+
+    def _write(self, lane: int, episode: dict[str, Any]) -> None:
+        """Opens the file afresh, since a batch may have more lanes than a process may have open files."""
+        writer = ResultsWriter(self._files[lane], extra_keys=self._keywords, override_existing=False)
+        writer.write_row(episode)
+        writer.close()
 
     def history(self, method: str, lane: int) -> list[float]:
         return self._history[METHODS[method]][lane]

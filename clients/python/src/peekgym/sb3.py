@@ -133,14 +133,19 @@ class PeekVecEnv(VecEnv):  # type: ignore[misc]
                         info[name] = value
                 self._monitor.add_step(columns)
                 dones = columns["terminated"] | columns["truncated"]
-                for lane in np.flatnonzero(dones).tolist() if ended else ():
-                    infos[lane]["terminal_observation"] = columns["final_observation"][lane].copy()
-                    infos[lane]["TimeLimit.truncated"] = not columns["terminated"][lane]
-                    self._monitor.end_episode(lane, infos[lane])
+                if ended:
+                    self._end_episodes(np.flatnonzero(dones), infos)
                 return columns["observation"].copy(), columns["reward"].astype(np.float32), dones, infos
         except BaseException as error:
             batch.note_failure(error, request)
             raise
+
+    def _end_episodes(self, lanes: Array, infos: list[dict[str, Any]]) -> None:
+        columns = self._batch.columns
+        for lane in lanes.tolist():
+            infos[lane]["terminal_observation"] = columns["final_observation"][lane].copy()
+            infos[lane]["TimeLimit.truncated"] = not columns["terminated"][lane]
+        self._monitor.end_episodes(lanes, infos)
 
     def close(self) -> None:
         self.envs.close()
