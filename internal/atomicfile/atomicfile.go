@@ -1,11 +1,12 @@
-// Package atomicfile writes a file whole or not at all.
+// Package atomicfile writes a file whole or not at all, and finds out beforehand whether it can.
 package atomicfile
 
 import (
-	"crypto/rand"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,16 +14,23 @@ import (
 
 // Write replaces the file at path. A reader, or a crash, finds the old content or the new.
 func Write(path string, content []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Stream is Write for content that is not held in one piece.
+func Stream(path string, write func(io.Writer) error) error {
 	file, err := draft(path)
 	if err != nil {
-		return err
+		return cannotWrite(path, err)
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
+	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
+		return cannotWrite(path, err)
 	}
-	return os.Rename(file.Name(), path)
+	return cannotWrite(path, os.Rename(file.Name(), path))
 }
 
 // WriteJSON is Write for a value's JSON.
@@ -34,22 +42,31 @@ func WriteJSON(path string, value any) error {
 	return Write(path, append(content, '\n'))
 }
 
-// Check says now whether Write would fail later, before any work is spent on the content.
-func Check(path string) error {
-	file, err := draft(path)
-	if err != nil {
-		return err
+// WriteOrRescue is Write for what took long to make. If that fails, it tries a temporary folder, which the error then names.
+func WriteOrRescue(path string, content []byte) error {
+	failure := Write(path, content)
+	if failure == nil {
+		return nil
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	folder, err := os.MkdirTemp("", "peekgym-rescued-")
+	if err != nil {
+		return failure
+	}
+	rescued := filepath.Join(folder, filepath.Base(path))
+	if err := Write(rescued, content); err != nil {
+		_ = os.Remove(folder)
+		return failure
+	}
+	return fmt.Errorf("%w; it is saved as %s instead", failure, rescued)
 }
 
-func draft(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
+// cannotWrite names the file that was asked for, in place of its draft.
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot write %s: %w", path, failure.Err)
+		err = failure.Err
 	}
-	return file, err
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
