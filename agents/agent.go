@@ -30,6 +30,7 @@ type Agent struct {
 // Trainer is a pointer to a struct of settings, tagged as a [gym.Config] is.
 type Trainer interface {
 	// Train returns all that the policy needs. If ctx ends, or its environment fails, a learner returns what it has so far.
+	// A learner has checkpoints if it calls [Run.Keep].
 	Train(ctx context.Context, run *Run) (Tensors, error)
 	// Policy plays what Train returned, which may have come from a file.
 	Policy(task *gym.Task, tensors Tensors) (Policy, error)

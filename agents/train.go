@@ -1,12 +1,15 @@
 package agents
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/big"
 	"time"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -27,10 +30,14 @@ type Run struct {
 	Seed uint64
 	// Observer, if set, is told of progress. It may call snapshot for the policy so far.
 	Observer func(progress Progress, snapshot func() Tensors)
+	// Checkpoint, if set, has the run saved as it goes.
+	Checkpoint *Checkpoint
 
 	Progress
 	// Random is the trainer's own stream.
 	Random gym.Stream
+
+	keeper *keeper
 }
 
 // Progress is how far a run has come.
@@ -40,9 +47,11 @@ type Progress struct {
 	Share float64
 }
 
+func trainingBatch(lanes int) gym.Batch { return gym.Batch{Lanes: lanes, Autoreset: gym.SameStep} }
+
 // Start opens an environment that resets in the same step. Its seeds are above 2⁶⁴, where no evaluation's are.
 func (r *Run) Start(lanes int) (gym.Env, *gym.Result, error) {
-	env, err := r.Open(gym.Batch{Lanes: lanes, Autoreset: gym.SameStep})
+	env, err := r.Open(trainingBatch(lanes))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,9 +63,10 @@ func (r *Run) Start(lanes int) (gym.Env, *gym.Result, error) {
 	return env, out, nil
 }
 
-// Report records progress.
+// Report records progress. A resumed learner first reports where it is, which its observer may have missed.
 func (r *Run) Report(steps int, share float64, snapshot func() Tensors) {
-	if r.Progress = (Progress{steps, share}); r.Observer != nil {
+	r.Progress = Progress{steps, share}
+	if r.Observer != nil && steps > 0 {
 		r.Observer(r.Progress, snapshot)
 	}
 }
@@ -73,25 +83,49 @@ type Trained struct {
 	Tensors  Tensors
 	// Elapsed is the time that training took. It is not stored, so equal runs give equal files.
 	Elapsed time.Duration
+	// Unfinished is true if training was cut short. It is not stored either.
+	Unfinished bool
 }
 
-// Train runs an agent with the given settings changed. If ctx ends first, or the environment
-// fails, a learner's result is what it has learnt: in the second case, beside the error.
+// ErrDiverged is the error of a learner whose numbers are no longer finite. Its result is the last whose numbers were.
+var ErrDiverged = errors.New("training diverged: lower the step sizes")
+
+// Train runs an agent with the given settings changed. If ctx ends first, or training fails, a learner's
+// result is what it has learnt: in the second case, beside the error. If it has learnt nothing, there is only an error.
 func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Trained, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	trainer, err := a.Trainer(run.Task, changes)
 	if err != nil {
 		return nil, err
 	}
-	run.Random = new(gym.Stream(run.Seed)).Split()
-	start := time.Now()
-	tensors, err := trainer.Train(ctx, &run)
-	if err != nil && (tensors == nil || run.Steps == 0) {
+	if _, err := RunsThatFit(trainer, run.Task); err != nil {
 		return nil, err
 	}
-	return &Trained{
-		Agent: a.Name, Settings: settings.Values(trainer), Task: run.Task.ID, Options: run.Task.Options(), Fit: FitOf(run.Task),
-		Seed: run.Seed, Steps: run.Steps, Tensors: tensors, Elapsed: time.Since(start),
-	}, err
+	t := &Trained{
+		Agent: a.Name, Settings: settings.Values(trainer), Task: run.Task.ID, Options: run.Task.Options(), Fit: FitOf(run.Task), Seed: run.Seed,
+	}
+	if run.Checkpoint != nil {
+		run.keeper, err = run.Checkpoint.open(identity{a.Name, a.Revision, t.Settings, t.Task, t.Options, t.Seed})
+		if err != nil {
+			return nil, err
+		}
+		defer run.keeper.close()
+	}
+	run.Random = new(gym.Stream(run.Seed)).Split()
+	start := time.Now()
+	if a.Learns {
+		t.Tensors, err = trainer.Train(ctx, &run)
+	} else {
+		t.Tensors, err = interrupt.Abandon(ctx, func() (Tensors, error) { return trainer.Train(ctx, &run) })
+	}
+	t.Unfinished = err != nil || ctx.Err() != nil
+	if t.Unfinished && (t.Tensors == nil || run.Steps == 0) {
+		return nil, cmp.Or(err, context.Cause(ctx))
+	}
+	t.Steps, t.Elapsed = run.Steps, time.Since(start)
+	return t, err
 }
 
 // Policy returns a trained policy for a task, which may differ from its own in prices or physics, but not in kind.

@@ -94,10 +94,12 @@ func (a *amrl) update(choice int, target float64, next int, terminated bool) {
 	a.q[i] += a.Rate / (1 + a.updates[i]/a.Patience) * (target - a.q[i])
 }
 
-func (a *amrl) tensors() agents.Tensors {
+func (a *amrl) parts() []any { return []any{&a.q, &a.updates, &a.likeliest, &a.counts, &a.state} }
+
+func (a *amrl) tensors(context.Context) agents.Tensors {
 	states := len(a.likeliest) / a.controls
 	return agents.Tensors{
-		"q":         {Shape: []int{states, a.controls, 2}, Values: convert[float32](a.q)},
+		"q":         {Shape: []int{states, a.controls, 2}, Values: agents.Storable(a.q, 2*a.controls)},
 		"likeliest": {Shape: []int{states, a.controls}, Values: slices.Clone(a.likeliest)},
 	}
 }

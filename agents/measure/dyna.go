@@ -5,14 +5,17 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 // Dyna is act-then-measure with a model that it learns, and replays.
 var Dyna = agents.Agent{
 	Name: "dyna-atmq", Learns: true, Doc: "Act-then-measure that learns its model (Krale et al. 2023)",
+	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		_, err := agents.Tables(task, "skip")
 		return &DynaSettings{
@@ -149,11 +152,20 @@ func (d *dyna) update(pair int, rate, reward float64) {
 	d.q[pair] += rate * (reward + d.future(pair) - d.q[pair])
 }
 
-// tensors plans on the model so far. An interrupt must not stop that, since it asks for what has been learnt.
-func (d *dyna) tensors() agents.Tensors {
-	tensors, err := d.plan(context.Background(), d.task)
+func (d *dyna) parts() []any {
+	return []any{
+		&d.q, &d.reward, &d.successors, &d.starts, &d.uses, &d.counts, &d.tried,
+		&d.belief, &d.seen, &d.blind, &d.lost,
+	}
+}
+
+// tensors plans on the model so far. An interrupt leaves that some time, since it asks for what has been learnt.
+func (d *dyna) tensors(ctx context.Context) agents.Tensors {
+	ctx, cancel := interrupt.Grace(ctx, 500*time.Millisecond)
+	defer cancel()
+	tensors, err := d.plan(ctx, d.task)
 	if err != nil {
-		// The values are too large to store, which whoever plays them is told.
+		// With no plan it looks by the published rule. If the values are too large to store, whoever plays them is told.
 		return d.knowledge.tensors()
 	}
 	return tensors

@@ -31,7 +31,9 @@ type learner interface {
 	// begin takes the place of see for a start state.
 	begin(state int)
 	learn(outcome gym.Outcome, next int, terminated bool)
-	tensors() agents.Tensors
+	tensors(ctx context.Context) agents.Tensors
+	// parts points to what it has learnt and where it believes that it is, for a checkpoint.
+	parts() []any
 }
 
 // Length says how long to learn.
@@ -65,13 +67,19 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 		return nil, err
 	}
 	defer env.Close()
-	spec, action, snapshot := env.Spec(), make([]float32, 2), agent.tensors
 	agent.begin(int(out.Observation[0]))
-	for steps, episodes := 0, 0; run.Share < 1 && ctx.Err() == nil; {
+	episodes := 0
+	if err := run.Keep(ctx, env, out, append(agent.parts(), &episodes)...); err != nil {
+		return nil, err
+	}
+	spec, action := env.Spec(), make([]float32, 2)
+	snapshot := func() agents.Tensors { return agent.tensors(ctx) }
+	run.Report(run.Steps, run.Share, snapshot)
+	for run.Share < 1 && run.Proceed(ctx) {
 		control, look := agent.act()
 		encode(action, control, look)
 		if err := env.Step(run.Task.Flatten(action), out); err != nil {
-			return agent.tensors(), err
+			return snapshot(), err
 		}
 		next := unseen
 		if look && out.Done(0) {
@@ -86,10 +94,13 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 		} else {
 			agent.see(next)
 		}
-		steps++
+		steps := run.Steps + 1
 		run.Report(steps, l.share(steps, episodes), snapshot)
 	}
-	return agent.tensors(), nil
+	tensors := snapshot()
+	// Making the policy may take long enough to be interrupted too.
+	run.Proceed(ctx)
+	return tensors, nil
 }
 
 // play gives each episode a player of its own.

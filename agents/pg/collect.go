@@ -1,7 +1,6 @@
 package pg
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -70,7 +69,15 @@ type collector struct {
 	cut     []bool
 	// current has each lane's latest row.
 	current, actions, sent []float32
+	// next is the decision to make next.
+	next int
 }
+
+// samples is the decisions of a rollout: the batch, rounded up to a step of all lanes.
+func (s *Settings) samples() int { return (s.Batch + s.Lanes - 1) / s.Lanes * s.Lanes }
+
+// mostRows allows for an episode that is cut off at every decision.
+func (s *Settings) mostRows() int { return 2*s.samples() + s.Lanes }
 
 func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 	lanes := s.Lanes
@@ -78,13 +85,14 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, fields := (s.Batch+lanes-1)/lanes*lanes, p.action.Width()
+	n, fields := s.samples(), p.action.Width()
 	c := &collector{
 		rollout: rollout{
-			lanes: lanes, width: p.width, fields: fields, rows: make([]float32, (n+lanes)*p.width), draws: make([]float32, n*fields),
+			lanes: lanes, width: p.width, fields: fields, rows: make([]float32, 0, s.mostRows()*p.width), draws: make([]float32, n*fields),
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
+			values: make([]float64, 0, s.mostRows()),
 		},
-		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(lanes), discount: s.Discount, rewardScale: 1,
+		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1,
 		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
 		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields), sent: make([]float32, lanes*fields),
 	}
@@ -92,6 +100,13 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 		c.begin(lane)
 	}
 	return c, nil
+}
+
+func (c *collector) parts() []any {
+	return []any{
+		&c.rows, &c.draws, &c.decisions, &c.values, &c.advantages, &c.returns,
+		&c.rewardScale, &c.elapsed, &c.current, &c.actions, &c.next,
+	}
 }
 
 func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:][:c.width] }
@@ -135,39 +150,6 @@ func (c *collector) step(first int) error {
 	return c.restart(c.cut)
 }
 
-// warmUp plays at random, to find the scales of inputs and rewards. It also resets each lane
-// at another time, or every rollout would hold the same few ticks of all episodes.
-func (c *collector) warmUp() error {
-	const kept = 4096
-	steps := min(cmp.Or(c.spec.Rules.MaxTicks, 200), 1000)
-	var rows []float32
-	returns, running, mask := []float64{}, make([]float64, c.lanes), make([]bool, c.lanes)
-	for t := range steps {
-		c.policy.action.Sample(c.actions, &c.run.Random)
-		c.rows = c.rows[:0]
-		if err := c.step(0); err != nil {
-			return err
-		}
-		if t%(1+steps*c.lanes/kept) == 0 {
-			rows = append(rows, c.current...)
-		}
-		for lane, d := range c.decisions[:c.lanes] {
-			running[lane] += d.reward
-			returns = append(returns, running[lane])
-			running[lane] *= d.discount
-			mask[lane] = lane*steps/c.lanes == t
-		}
-		if err := c.restart(mask); err != nil {
-			return err
-		}
-	}
-	c.policy.calibrate(rows)
-	if size := floats.Norm(returns, 2) / math.Sqrt(float64(len(returns))); size > 0 {
-		c.rewardScale = 1 / size
-	}
-	return nil
-}
-
 func (c *collector) restart(mask []bool) error {
 	if !slices.Contains(mask, true) {
 		return nil
@@ -183,27 +165,44 @@ func (c *collector) restart(mask []bool) error {
 	return nil
 }
 
-// collect fills the rollout with the present policy's decisions.
-func (c *collector) collect() error {
-	p, n := c.policy, len(c.decisions)
-	c.rows = c.rows[:(n+c.lanes)*c.width]
-	for first := 0; first < n; first += c.lanes {
-		copy(c.rows[first*c.width:], c.current)
-		for lane := range c.lanes {
-			p.load(c.pass.Input(), lane, c.latest(lane))
-		}
-		c.pass.forward(p.parameters)
-		for lane := range c.lanes {
-			draws, chosen := c.drawsOf(first+lane), c.pass.column(lane)
-			for i, h := range p.heads {
-				draws[i], c.actions[lane*c.fields+i] = h.draw(chosen, &c.run.Random)
-			}
-			c.decisions[first+lane].logChance = p.logChance(chosen, draws)
-		}
-		if err := c.step(first); err != nil {
-			return err
-		}
+// collect adds a chunk of the present policy's decisions to the rollout, and reports whether that is full.
+func (c *collector) collect() (full bool, err error) {
+	n := len(c.decisions)
+	if c.next == 0 {
+		c.rows = c.rows[:(n+c.lanes)*c.width]
+		c.values = c.values[:0]
+	}
+	lane := c.next % c.lanes
+	count := min(chunk, c.lanes-lane)
+	c.decide(lane, count)
+	c.next += count
+	if lane+count < c.lanes {
+		return false, nil
+	}
+	if err := c.step(c.next - c.lanes); err != nil {
+		return false, err
+	}
+	if c.next < n {
+		return false, nil
 	}
 	copy(c.rows[n*c.width:], c.current)
-	return nil
+	c.next = 0
+	return true, nil
+}
+
+// decide draws the next decisions, which are those of count lanes from first on.
+func (c *collector) decide(first, count int) {
+	p := c.policy
+	copy(c.rows[c.next*c.width:], c.current[first*c.width:][:count*c.width])
+	for k := range count {
+		p.load(c.pass.Input(), k, c.latest(first+k))
+	}
+	c.pass.forward(p.parameters)
+	for k := range count {
+		draws, chosen := c.drawsOf(c.next+k), c.pass.column(k)
+		for i, h := range p.heads {
+			draws[i], c.actions[(first+k)*c.fields+i] = h.draw(chosen, &c.run.Random)
+		}
+		c.decisions[c.next+k].logChance = p.logChance(chosen, draws)
+	}
 }

@@ -36,12 +36,16 @@ func prepare(t *testing.T, id string, options gym.Options) fixture {
 	}
 	c, err := newCollector(run, p, &s.Settings)
 	require.NoError(t, err)
-	require.NoError(t, c.warmUp())
-	require.NoError(t, c.collect())
+	for _, advance := range []func() (bool, error){newWarmUp(c).advance, c.collect} {
+		for finished := false; !finished; {
+			finished, err = advance()
+			require.NoError(t, err)
+		}
+	}
 	for i := range c.advantages {
 		c.advantages[i] = run.Random.Normal()
 	}
-	return fixture{newTrustRegion(s, p, len(c.decisions)), c, &run.Random}
+	return fixture{newTrustRegion(s, p), c, &run.Random}
 }
 
 func (f fixture) direction() []float32 {
@@ -52,12 +56,28 @@ func (f fixture) direction() []float32 {
 	return v
 }
 
+func (f fixture) gradient(r *rollout, bonus float64) (gradient []float32, objective float64) {
+	for n := range f.chunks {
+		f.addGradient(r, n, bonus)
+	}
+	return slices.Clone(f.sum), f.baseline
+}
+
+func (f fixture) fisher(r *rollout, v []float32) []float32 {
+	for n := range f.chunks {
+		f.addFisher(r, n, v)
+	}
+	return slices.Clone(f.sum)
+}
+
 // at measures the objective and the divergence some way along a direction.
 func (f fixture) at(v []float32, distance, bonus float64) (objective, divergence float64) {
-	centre := slices.Clone(f.policy.parameters)
-	defer copy(f.policy.parameters, centre)
-	vec.AddScaled(f.policy.parameters, float32(distance), v)
-	return f.measure(&f.collector.rollout, bonus)
+	copy(f.candidate, f.policy.parameters)
+	vec.AddScaled(f.candidate, float32(distance), v)
+	for n := range f.chunks {
+		f.addTrial(&f.collector.rollout, n, bonus)
+	}
+	return f.objective, f.divergence
 }
 
 func TestGradientsAndFisherProductsAgreeWithFiniteDifferences(t *testing.T) {
@@ -90,8 +110,10 @@ func TestAStepImprovesAndKeepsItsBound(t *testing.T) {
 			f := prepare(t, id, options)
 			f.MaxKL, f.Damping, f.Entropy = bound, 0.001, 0
 			_, before := f.gradient(&f.collector.rollout, 0)
-			f.update(&f.collector.rollout, 1)
-			after, divergence := f.measure(&f.collector.rollout, 0)
+			for finished := false; !finished; {
+				finished = f.advance(&f.collector.rollout, 1)
+			}
+			after, divergence := f.at(f.direction(), 0, 0)
 			require.Greater(t, after, before, id)
 			require.LessOrEqual(t, divergence, bound, id)
 			require.Greater(t, divergence, bound/10, id)

@@ -23,6 +23,13 @@ type policy struct {
 }
 
 func newPolicy(task *gym.Task, hidden []int, history int) *policy {
+	p, size := layOut(task, hidden, history)
+	p.parameters = make([]float32, size)
+	return p
+}
+
+// layOut returns a policy without its parameters, and their number.
+func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
 	p := &policy{inputs: newInputs(task, history)}
 	rows, gaussians := 0, 0
 	for _, f := range p.action.Fields {
@@ -41,8 +48,7 @@ func newPolicy(task *gym.Task, hidden []int, history int) *policy {
 		p.perTick = task.World.Control.Width()
 	}
 	p.network = slices.Concat([]int{p.width}, hidden, []int{rows})
-	p.parameters = make([]float32, p.network.Size()+gaussians)
-	return p
+	return p, p.network.Size() + gaussians
 }
 
 func (p *policy) initialise(deviation float64, random *gym.Stream) {
@@ -119,14 +125,15 @@ func (p *pass) backward(gradient, parameters []float32) {
 }
 
 // tensors uses the names of a PyTorch Sequential of Linear and Tanh modules.
-func (p *policy) tensors() agents.Tensors {
+func (p *policy) tensors(parameters []float32) agents.Tensors {
 	flat := func(values []float32) agents.Tensor {
 		return agents.Tensor{Shape: []int{len(values)}, Values: slices.Clone(values)}
 	}
-	tensors := agents.Tensors{"input.shift": flat(p.shift), "input.scale": flat(p.scale), "log_std": flat(p.parameters[p.network.Size():])}
+	tensors := agents.Tensors{"input.shift": flat(p.shift), "input.scale": flat(p.scale), "log_std": flat(parameters[p.network.Size():])}
 	for l := range p.network.Layers() {
-		layer, inputs := p.network.Layer(p.parameters, l), p.network[l]
-		var weight, bias []float32
+		layer, inputs := p.network.Layer(parameters, l), p.network[l]
+		weight := make([]float32, 0, layer.Rows*inputs)
+		var bias []float32
 		for i := range layer.Rows {
 			weight, bias = append(weight, layer.Row(i)[:inputs]...), append(bias, layer.Row(i)[inputs])
 		}

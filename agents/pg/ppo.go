@@ -6,7 +6,6 @@ import (
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/nn"
 )
 
 // PPO is proximal policy optimisation (Schulman et al. 2017).
@@ -28,32 +27,48 @@ type PPOSettings struct {
 
 // Train implements agents.Trainer.
 func (s *PPOSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	return s.train(ctx, run, func(p *policy, samples int) rule {
-		through, adam, batches := p.newPass(min(chunk, s.Minibatch)), nn.NewAdam(len(p.parameters)), s.minibatches(&run.Random, samples)
-		return func(r *rollout, pace float64) {
-			batches.each(func(samples []int, weight float64) {
-				p.forward(through, r, samples)
-				for k, i := range samples {
-					c, advantage := through.column(k), r.advantages[i]
-					ratio := p.ratio(c, r, i)
-					if advantage > 0 && ratio > 1+s.Clip || advantage < 0 && ratio < 1-s.Clip {
-						advantage = 0
-					}
-					// Adam descends, so the objective's sign is turned.
-					p.ascend(c, r.drawsOf(i), -weight*ratio*advantage, -weight*pace*s.Entropy)
-				}
-				through.backward(adam.Gradient, p.parameters)
-			}, func() { adam.Descend(p.parameters, pace*s.Rate, s.MaxNorm) })
-		}
+	return s.train(ctx, run, func(p *policy) rule {
+		return &proximal{s, p, p.newPass(s.descentChunk()), s.newDescent(p.parameters)}
 	})
 }
 
+// Footprint implements agents.Footprinter.
+func (s *PPOSettings) Footprint(task *gym.Task) (bytes, policyValues int) {
+	p, size := layOut(task, s.Hidden, s.History)
+	return s.footprint(task) + s.descentFootprint(p.network, size), size
+}
+
+// proximal is PPO's rule.
+type proximal struct {
+	*PPOSettings
+	policy  *policy
+	through *pass
+	*descent
+}
+
+func (x *proximal) advance(r *rollout, pace float64) (finished bool) {
+	p := x.policy
+	samples, weight := x.nextChunk()
+	p.forward(x.through, r, samples, p.parameters)
+	for k, i := range samples {
+		c, advantage := x.through.column(k), r.advantages[i]
+		ratio := p.ratio(c, r, i)
+		if advantage > 0 && ratio > 1+x.Clip || advantage < 0 && ratio < 1-x.Clip {
+			advantage = 0
+		}
+		// Adam descends, so the objective's sign is turned.
+		p.ascend(c, r.drawsOf(i), -weight*ratio*advantage, -weight*pace*x.Entropy)
+	}
+	x.through.backward(x.adam.Gradient, p.parameters)
+	return x.finishChunk(pace * x.Rate)
+}
+
 // forward runs some samples of a rollout through the policy.
-func (p *policy) forward(through *pass, r *rollout, samples []int) {
+func (p *policy) forward(through *pass, r *rollout, samples []int, parameters []float32) {
 	for k, i := range samples {
 		p.load(through.Input(), k, r.row(i))
 	}
-	through.forward(p.parameters)
+	through.forward(parameters)
 }
 
 // ratio is a decision's chance now over its chance when it was made. The cap keeps gradients finite.

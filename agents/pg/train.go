@@ -2,14 +2,12 @@ package pg
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/parallel"
-	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // Settings are those that both update rules have.
@@ -55,9 +53,6 @@ func common(task *gym.Task) Settings {
 	return s
 }
 
-// rule moves a policy, given a rollout with its advantages. pace falls from 1 to 0 under annealing.
-type rule func(r *rollout, pace float64)
-
 func (s *Settings) newPolicy(task *gym.Task) (*policy, error) {
 	const maxLayers, maxValues = 8, 1 << 28
 	width := newInputs(task, s.History).width
@@ -67,49 +62,41 @@ func (s *Settings) newPolicy(task *gym.Task) (*policy, error) {
 	return newPolicy(task, s.Hidden, s.History), nil
 }
 
-func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(p *policy, samples int) rule) (agents.Tensors, error) {
+// footprint estimates the bytes of all but the rule.
+func (s *Settings) footprint(task *gym.Task) int {
+	p, size := layOut(task, s.Hidden, s.History)
+	fields := p.action.Width()
+	// The parameters are held as they are, and as the last update left them.
+	actor := 2*4*size + p.network.PassFootprint(min(s.Lanes, chunk))
+	valuer := criticNetwork(p.width, s.Hidden)
+	critic := 4*valuer.Size() + s.descentFootprint(valuer, valuer.Size())
+	rollout := s.mostRows()*(4*p.width+8) + s.samples()*(4*fields+int(unsafe.Sizeof(decision{}))+2*8)
+	lanes := s.Lanes*(4*p.width+2*4*fields) + agents.StartFootprint(task, s.Lanes)
+	return actor + critic + rollout + lanes + warmUpFootprint(task, s.Lanes, p.width)
+}
+
+func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(*policy) rule) (agents.Tensors, error) {
 	p, err := s.newPolicy(run.Task)
 	if err != nil {
 		return nil, err
 	}
-	p.initialise(s.Deviation, &run.Random)
 	c, err := newCollector(run, p, s)
 	if err != nil {
 		return nil, err
 	}
 	defer c.env.Close()
-	if err := c.warmUp(); err != nil {
+	l := newLearner(ctx, s, c, newRule(p))
+	if err := run.Keep(ctx, c.env, c.out, l.parts()...); err != nil {
 		return nil, err
 	}
-	samples, pace := len(c.decisions), 1.0
-	improve, critic := newRule(p, samples), newCritic(p.inputs, s.Hidden, s.minibatches(&run.Random, samples), &run.Random)
-	// The two networks share nothing, so each learns on a core of its own.
-	updates := parallel.NewTeam(2, func(_, job int) {
-		if job == 0 {
-			improve(&c.rollout, pace)
-		} else {
-			critic.fit(&c.rollout, pace*s.CriticRate, s.MaxNorm)
-		}
-	})
-	for snapshot := p.tensors; run.Steps < s.Steps && ctx.Err() == nil; {
-		if err := c.collect(); err != nil {
-			return p.tensors(), err
-		}
-		critic.value(&c.rollout)
-		c.estimate(s.Lambda)
-		if s.Anneal {
-			pace = 1 - run.Share
-		}
-		if updates.Run(2); !vec.Finite(p.parameters) || !vec.Finite(critic.parameters) {
-			return nil, errors.New("training diverged: lower the step sizes")
-		}
-		run.Report(run.Steps+samples, min(1, float64(run.Steps+samples)/float64(s.Steps)), snapshot)
+	run.Report(run.Steps, run.Share, l.tensors)
+	for err == nil && run.Steps < s.Steps && run.Proceed(ctx) {
+		err = l.advance()
 	}
-	return p.tensors(), nil
-}
-
-func (s *Settings) minibatches(random *gym.Stream, samples int) *minibatches {
-	return newMinibatches(random, samples, s.Epochs, s.Minibatch)
+	if run.Steps == 0 {
+		return nil, err
+	}
+	return l.tensors(), err
 }
 
 // Policy implements agents.Trainer.

@@ -2,12 +2,9 @@ package pg
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // TRPO is trust region policy optimisation (Schulman et al. 2015).
@@ -41,122 +38,16 @@ func (s *TRPOSettings) ApplyPreset() {
 
 // Train implements agents.Trainer.
 func (s *TRPOSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	return s.train(ctx, run, func(p *policy, samples int) rule { return newTrustRegion(s, p, samples).update })
+	return s.train(ctx, run, func(p *policy) rule { return newTrustRegion(s, p) })
 }
 
-// trustRegion keeps the whole batch's pass through the policy as it was, in chunks.
-type trustRegion struct {
-	*TRPOSettings
-	policy  *policy
-	samples [][]int
-	before  []*pass
-	trial   *pass
-	// weight is that of one sample in a mean.
-	weight float64
-}
-
-func newTrustRegion(s *TRPOSettings, p *policy, samples int) *trustRegion {
-	t := &trustRegion{TRPOSettings: s, policy: p, trial: p.newPass(chunk), weight: 1 / float64(samples)}
-	order := make([]int, samples)
-	for i := range order {
-		order[i] = i
-	}
-	for part := range slices.Chunk(order, chunk) {
-		t.samples, t.before = append(t.samples, part), append(t.before, p.newPass(chunk))
-	}
-	return t
-}
-
-func (t *trustRegion) update(r *rollout, pace float64) {
-	p, bonus, bound := t.policy, pace*t.Entropy, pace*t.MaxKL
-	gradient, objective := t.gradient(r, bonus)
-	step := conjugateGradient(func(v []float32) []float32 { return t.fisher(r, v) }, gradient, t.Iterations)
-	curvature := float64(vec.Dot(step, t.fisher(r, step)))
-	if !(curvature > 0) {
-		return
-	}
-	start, length := slices.Clone(p.parameters), math.Sqrt(2*bound/curvature)
-	for range 10 {
-		vec.AddScaled(p.parameters, float32(length), step)
-		if now, divergence := t.measure(r, bonus); now > objective && divergence <= bound {
-			return
-		}
-		copy(p.parameters, start)
-		length *= 0.8
-	}
-}
-
-// surrogate returns a chunk's share of the objective, and leaves its gradient in the pass's slopes.
-func (t *trustRegion) surrogate(through *pass, r *rollout, samples []int, bonus float64) (objective float64) {
-	t.policy.forward(through, r, samples)
-	for k, i := range samples {
-		c := through.column(k)
-		gain := t.weight * t.policy.ratio(c, r, i) * r.advantages[i]
-		objective += gain + t.weight*bonus*t.policy.ascend(c, r.drawsOf(i), gain, t.weight*bonus)
-	}
-	return objective
-}
-
-// gradient returns the objective's gradient and value, and makes the present policy the trust region's centre.
-func (t *trustRegion) gradient(r *rollout, bonus float64) (gradient []float32, objective float64) {
-	gradient = make([]float32, len(t.policy.parameters))
-	for n, through := range t.before {
-		objective += t.surrogate(through, r, t.samples[n], bonus)
-		through.backward(gradient, t.policy.parameters)
-	}
-	return gradient, objective
-}
-
-// measure returns the present policy's objective, and its mean divergence from the centre.
-func (t *trustRegion) measure(r *rollout, bonus float64) (objective, divergence float64) {
-	for n, before := range t.before {
-		objective += t.surrogate(t.trial, r, t.samples[n], bonus)
-		for k, i := range t.samples[n] {
-			for _, h := range t.policy.used(r.drawsOf(i)) {
-				divergence += t.weight * h.divergence(before.column(k), t.trial.column(k))
-			}
-		}
-	}
-	return objective, divergence
-}
-
-// fisher multiplies v by the damped Fisher matrix at the centre, which is the divergence's curvature there.
-func (t *trustRegion) fisher(r *rollout, v []float32) []float32 {
-	p, product := t.policy, make([]float32, len(v))
-	vec.AddScaled(product, float32(t.Damping), v)
-	logDirection := v[p.network.Size():]
-	for n, through := range t.before {
-		through.Tangent(v, p.parameters)
-		for k := range chunk {
-			used := 0
-			if k < len(t.samples[n]) {
-				used = len(p.used(r.drawsOf(t.samples[n][k])))
-			}
-			for i, h := range p.heads {
-				if i < used {
-					h.fisher(through.column(k), logDirection, t.weight)
-				} else {
-					h.fisher(through.column(k), logDirection, 0)
-				}
-			}
-		}
-		through.backward(product, p.parameters)
-	}
-	return product
-}
-
-// conjugateGradient approximates the x for which multiply(x) is b.
-func conjugateGradient(multiply func([]float32) []float32, b []float32, iterations int) []float32 {
-	x, residual, direction := make([]float32, len(b)), slices.Clone(b), slices.Clone(b)
-	for size := vec.Dot(b, b); iterations > 0 && size > 1e-12; iterations-- {
-		product := multiply(direction)
-		step := size / vec.Dot(direction, product)
-		vec.AddScaled(x, step, direction)
-		vec.AddScaled(residual, -step, product)
-		next := vec.Dot(residual, residual)
-		vec.Scale(direction, next/size)
-		vec.AddScaled(direction, 1, residual)
-		size = next
-	}
-	return x
+// Footprint implements agents.Footprinter.
+func (s *TRPOSettings) Footprint(task *gym.Task) (bytes, policyValues int) {
+	// The sum, the candidate, and the solver's three.
+	const vectors = 5
+	p, size := layOut(task, s.Hidden, s.History)
+	passes := (s.samples()+chunk-1)/chunk + 1
+	// The allocator rounds each of these many small matrices up, by as much as a quarter.
+	kept := passes * p.network.PassFootprint(chunk) * 5 / 4
+	return s.footprint(task) + kept + vectors*4*size + 8*s.samples(), size
 }

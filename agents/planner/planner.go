@@ -17,6 +17,7 @@ import (
 // Agent is the planner.
 var Agent = agents.Agent{
 	Name: "planner", Doc: "Predicts between looks with the pendulum's model, and plans when to look next",
+	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		_, err := newWorld(task)
 		return &Settings{Caution: usualCaution}, err

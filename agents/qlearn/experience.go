@@ -22,6 +22,8 @@ type learner interface {
 	act(action []float32, lane, state int)
 	learn(transition)
 	tensors() agents.Tensors
+	// parts points to what it has learnt, for a checkpoint.
+	parts() []any
 }
 
 // experience runs a learner for the given number of decisions.
@@ -31,11 +33,15 @@ func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps in
 		return nil, err
 	}
 	defer env.Close()
+	if err := run.Keep(ctx, env, out, l.parts()...); err != nil {
+		return nil, err
+	}
 	spec, width := env.Spec(), run.Task.Sight.Action.Width()
 	actions, states, asked := make([]float32, lanes*width), make([]int, lanes), make([]int, lanes)
 	ticksField := slices.IndexFunc(run.Task.Sight.Action.Fields, func(f gym.Field) bool { return f.Role == gym.RoleTicks })
 	snapshot := l.tensors
-	for done := 0; done < steps && ctx.Err() == nil; {
+	run.Report(run.Steps, run.Share, snapshot)
+	for run.Steps < steps && run.Proceed(ctx) {
 		for lane := range states {
 			states[lane] = spec.Observation.Index(out.Observation, lane)
 			if l.act(actions[lane*width:][:width], lane, states[lane]); ticksField >= 0 {
@@ -57,7 +63,7 @@ func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps in
 			}
 			l.learn(transition{lane, state, spec.Observation.Index(next, lane), outcome.Reward, outcome.Discount})
 		}
-		done += lanes
+		done := run.Steps + lanes
 		run.Report(done, float64(done)/float64(steps), snapshot)
 	}
 	return l.tensors(), nil

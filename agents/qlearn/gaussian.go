@@ -57,6 +57,8 @@ func (s *GaussianSettings) Train(ctx context.Context, run *agents.Run) (agents.T
 	return experience(ctx, run, &gaussians{s, run, controls, make([]float64, n), slices.Repeat([]unit{first}, n), make([]draw, s.Lanes)}, s.Lanes, s.Steps)
 }
 
+func (g *gaussians) parts() []any { return []any{&g.q, &g.units} }
+
 func (g *gaussians) row(state int) []float64 { return g.q[state*g.controls:][:g.controls] }
 
 func (g *gaussians) clip(ticks float64) float64 {

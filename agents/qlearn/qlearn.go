@@ -60,6 +60,18 @@ func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, 
 	}, s.Lanes, s.Steps)
 }
 
+// Footprint implements agents.Footprinter.
+func (s *Settings) Footprint(task *gym.Task) (bytes, policyValues int) {
+	states := int(task.Sight.Observation.Size())
+	pairs := states * int(task.Sight.Action.Size())
+	// Each has a column more than the table's: for the cautious values, and for the greedy actions.
+	return 4*8*pairs + (4*8+1)*states + agents.StartFootprint(task, s.Lanes), pairs
+}
+
+func (t *table) parts() []any {
+	return []any{&t.q, &t.visits, &t.doubt, &t.best, &t.noise, &t.hopeful, &t.stale}
+}
+
 // refresh ranks a state's actions, once for each batch in which it has learnt.
 func (t *table) refresh(state int) {
 	row := state * t.width
@@ -98,11 +110,14 @@ func (t *table) learn(x transition) {
 
 func (t *table) tensors() agents.Tensors {
 	// A lucky estimate of a rarely tried action must not win, so the stored values are cautious.
-	q := make([]float32, len(t.q))
-	for i := range q {
-		q[i] = float32(max(t.q[i]-(t.Optimism*math.Sqrt(t.noise[i/t.width])+1e-50)*t.doubt[i], -math.MaxFloat32))
+	cautious := make([]float64, len(t.q))
+	for i, q := range t.q {
+		cautious[i] = math.Inf(-1)
+		if t.visits[i] > 0 {
+			cautious[i] = q - (t.Optimism*math.Sqrt(t.noise[i/t.width])+1e-50)*t.doubt[i]
+		}
 	}
-	return agents.Tensors{"q": {Shape: []int{len(t.best), t.width}, Values: q}}
+	return agents.Tensors{"q": {Shape: []int{len(t.best), t.width}, Values: agents.Storable(cautious, t.width)}}
 }
 
 // Policy implements agents.Trainer.
@@ -112,7 +127,7 @@ func (*Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, 
 	if err != nil {
 		return nil, err
 	}
-	var greedy []int
+	greedy := make([]int, 0, int(observation.Size()))
 	for row := range slices.Chunk(q, int(action.Size())) {
 		greedy = append(greedy, slices.Index(row, slices.Max(row)))
 	}

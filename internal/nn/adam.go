@@ -19,6 +19,12 @@ func NewAdam(size int) *Adam {
 	return &Adam{Gradient: make([]float32, size), mean: make([]float32, size), square: make([]float32, size)}
 }
 
+// AdamFootprint is the bytes of an optimiser for so many parameters.
+func AdamFootprint(size int) int { return 3 * 4 * size }
+
+// Parts points to its variables, for a checkpoint.
+func (a *Adam) Parts() []any { return []any{&a.Gradient, &a.mean, &a.square, &a.steps} }
+
 // Descend takes a step against the gradient, shortened to at most the given norm, and clears it.
 func (a *Adam) Descend(parameters []float32, rate, maxNorm float64) {
 	const meanDecay, squareDecay, epsilon = 0.9, 0.999, 1e-8

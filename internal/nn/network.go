@@ -56,9 +56,20 @@ type Pass struct {
 	spare          []float32
 }
 
+func roundUp(samples int) int { return (samples + vec.Lanes - 1) / vec.Lanes * vec.Lanes }
+
+// PassFootprint is the bytes of a pass for so many samples.
+func (n Network) PassFootprint(samples int) int {
+	rows := n[0] + 1 + slices.Max(n[1:])
+	for _, size := range n[1:] {
+		rows += 2*size + 1
+	}
+	return 4 * rows * roundUp(samples)
+}
+
 // NewPass makes room for a batch. It rounds the number of samples up; the columns added are like any other.
 func (n Network) NewPass(samples int) *Pass {
-	samples = (samples + vec.Lanes - 1) / vec.Lanes * vec.Lanes
+	samples = roundUp(samples)
 	matrix := func(rows int) vec.Matrix { return vec.RowMajor(make([]float32, rows*samples), rows, samples) }
 	p := &Pass{Network: n, spare: make([]float32, slices.Max(n[1:])*samples)}
 	for l, size := range n {

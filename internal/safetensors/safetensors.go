@@ -29,17 +29,25 @@ type entry struct {
 // Encode returns a file's content.
 func Encode(tensors map[string]Tensor, metadata map[string]string) []byte {
 	header := map[string]any{metadataKey: metadata}
-	var data []byte
+	var data [][]byte
+	size := 0
 	for _, name := range slices.Sorted(maps.Keys(tensors)) {
-		start := len(data)
-		data = append(data, vec.Bytes(tensors[name].Values)...)
-		header[name] = entry{"F32", tensors[name].Shape, [2]int{start, len(data)}}
+		values := vec.Bytes(tensors[name].Values)
+		header[name] = entry{"F32", tensors[name].Shape, [2]int{size, size + len(values)}}
+		data = append(data, values)
+		size += len(values)
 	}
 	text, _ := json.Marshal(header)
 	for len(text)%8 != 0 {
 		text = append(text, ' ')
 	}
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, data)
+	content := make([]byte, 0, 8+len(text)+size)
+	content = binary.LittleEndian.AppendUint64(content, uint64(len(text)))
+	content = append(content, text...)
+	for _, values := range data {
+		content = append(content, values...)
+	}
+	return content
 }
 
 // Decode reads a file's content.

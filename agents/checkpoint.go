@@ -1,0 +1,211 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/checkpoint"
+)
+
+// UsualCheckpointPeriod leaves half a minute for the writing, before a minute's work is at stake.
+const UsualCheckpointPeriod = 30 * time.Second
+
+// Checkpoint says where a run is saved as it goes, and when it is interrupted.
+type Checkpoint struct {
+	Path string
+	// Resume carries on from the file, if there is one. Without it, finding one is an error.
+	Resume bool
+	// Period is the time from one to the next; 0 is UsualCheckpointPeriod.
+	Period time.Duration
+	// Parts are the caller's own variables, to be kept as [Run.Keep] keeps the trainer's.
+	Parts []any
+	// Warn, if set, is told when one could not be written. The run goes on.
+	Warn func(error)
+}
+
+// Exists reports whether there is a run to carry on.
+func (c *Checkpoint) Exists() bool {
+	_, err := os.Stat(c.Path)
+	return err == nil
+}
+
+// Remove is for the caller, once the run's result is safe.
+func (c *Checkpoint) Remove() error {
+	if !c.Exists() {
+		return nil
+	}
+	return os.Remove(c.Path)
+}
+
+// ErrCheckpointExists is the error of a run that would replace another's checkpoint.
+var ErrCheckpointExists = errors.New("an unfinished run has left a checkpoint")
+
+// identity is all that decides a run's course.
+type identity struct {
+	Agent    string      `json:"agent"`
+	Revision string      `json:"revision"`
+	Settings gym.Options `json:"settings"`
+	Task     string      `json:"task"`
+	Options  gym.Options `json:"options"`
+	Seed     uint64      `json:"seed"`
+}
+
+func (saved identity) check(now identity) error {
+	switch {
+	case saved.Task != now.Task:
+		return fmt.Errorf("its task is %.60q, not %s", saved.Task, now.Task)
+	case saved.Agent != now.Agent:
+		return fmt.Errorf("its agent is %.60q, not %s", saved.Agent, now.Agent)
+	case saved.Revision != now.Revision:
+		return fmt.Errorf("%s learnt differently in the release that wrote it", now.Agent)
+	case saved.Seed != now.Seed:
+		return fmt.Errorf("its seed is %d, not %d", saved.Seed, now.Seed)
+	}
+	if names := gym.Differences(saved.Options, now.Options); len(names) > 0 {
+		return fmt.Errorf("its task has another %s", strings.Join(names, " and "))
+	}
+	if names := gym.Differences(saved.Settings, now.Settings); len(names) > 0 {
+		return fmt.Errorf("it has another setting of %s", strings.Join(names, " and "))
+	}
+	return nil
+}
+
+// keeper writes one run's checkpoints.
+type keeper struct {
+	*Checkpoint
+	identity identity
+	// earlier is the checkpoint to carry on from, or nil.
+	earlier *checkpoint.File
+
+	env      gym.Env
+	snapshot []byte
+	parts    []any
+	// A timer sets due, since reading the clock would cost as much as a tabular step.
+	timer *time.Timer
+	due   atomic.Bool
+	// stopped is true once an interrupt has been answered.
+	stopped bool
+}
+
+func (c *Checkpoint) open(now identity) (*keeper, error) {
+	k := &keeper{Checkpoint: c, identity: now}
+	if !c.Exists() {
+		return k, nil
+	}
+	if !c.Resume {
+		return nil, fmt.Errorf("%w, %s", ErrCheckpointExists, c.Path)
+	}
+	var saved identity
+	file, err := checkpoint.Open(c.Path, &saved)
+	if err != nil {
+		return nil, c.cannotResume(err)
+	}
+	if err := saved.check(now); err != nil {
+		_ = file.Close()
+		return nil, c.cannotResume(err)
+	}
+	k.earlier = file
+	return k, nil
+}
+
+func (c *Checkpoint) cannotResume(cause error) error {
+	return fmt.Errorf("cannot resume from %s: %w; delete it to start again", c.Path, cause)
+}
+
+func (k *keeper) close() {
+	if k.earlier != nil {
+		_ = k.earlier.Close()
+	}
+	if k.timer != nil {
+		k.timer.Stop()
+	}
+}
+
+// Keep names what a learner's checkpoints hold, beside the run's progress and stream: its environment, and pointers to
+// its variables. Each is a number, a struct or array of numbers, or a slice of those or of such slices.
+// If the run is resumed, Keep sets them all, and writes the observations to out.
+//
+// A learner calls it once, and then [Run.Proceed] as it goes. One that does not has no checkpoints.
+func (r *Run) Keep(ctx context.Context, env gym.Env, out *gym.Result, parts ...any) error {
+	k := r.keeper
+	if k == nil {
+		return nil
+	}
+	k.env = env
+	k.parts = append([]any{&r.Progress, &r.Random, &k.snapshot}, k.Parts...)
+	k.parts = append(k.parts, parts...)
+	if k.earlier != nil {
+		if err := k.restore(out); err != nil {
+			return err
+		}
+	}
+	if err := k.checkRoom(ctx, r.Task); err != nil {
+		return err
+	}
+	k.schedule()
+	return nil
+}
+
+func (k *keeper) restore(out *gym.Result) error {
+	// Windows cannot replace a file that is open.
+	defer k.earlier.Close()
+	if err := k.earlier.Read(k.parts); err != nil {
+		return k.cannotResume(err)
+	}
+	return k.env.Restore(k.snapshot, out)
+}
+
+// checkRoom tries what saving takes. One checkpoint lies beside the next, or beside the policy, which is smaller.
+func (k *keeper) checkRoom(ctx context.Context, task *gym.Task) (err error) {
+	if k.snapshot, err = k.env.Snapshot(); err != nil {
+		return err
+	}
+	size := checkpoint.Size(k.parts) + TaskRoom(task)
+	if k.earlier != nil {
+		return atomicfile.CheckRoom(ctx, k.Path, size)
+	}
+	return atomicfile.CheckRoom(ctx, k.Path, size, size)
+}
+
+func (k *keeper) schedule() {
+	k.due.Store(false)
+	k.timer = time.AfterFunc(cmp.Or(k.Period, UsualCheckpointPeriod), func() { k.due.Store(true) })
+}
+
+// Due reports whether [Run.Proceed] has anything to do. A learner's other goroutines may ask, to know when to pause.
+func (r *Run) Due(ctx context.Context) bool {
+	return ctx.Err() != nil || r.keeper != nil && r.keeper.due.Load()
+}
+
+// Proceed reports whether to go on learning. It first writes a checkpoint, if it is time for one or ctx has ended.
+// A learner calls it several times a second, at points from which what it keeps is enough to carry on.
+func (r *Run) Proceed(ctx context.Context) bool {
+	if !r.Due(ctx) {
+		return true
+	}
+	interrupted := ctx.Err() != nil
+	if k := r.keeper; k != nil && k.env != nil && !k.stopped {
+		k.stopped = interrupted
+		k.timer.Stop()
+		if err := k.save(); err != nil && k.Warn != nil {
+			k.Warn(fmt.Errorf("no checkpoint was written: %w", err))
+		}
+		k.schedule()
+	}
+	return !interrupted
+}
+
+func (k *keeper) save() (err error) {
+	if k.snapshot, err = k.env.Snapshot(); err != nil {
+		return err
+	}
+	return checkpoint.Write(k.Path, k.identity, k.parts)
+}
