@@ -9,11 +9,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/parallel"
 	"github.com/peekgym/peekgym/internal/settings"
 )
@@ -37,8 +40,11 @@ type Sweep struct {
 	// Episode i of every evaluation is seeded Seed+i.
 	Episodes int
 	Seed     uint64
-	// Folder keeps each finished run, so that a sweep resumes.
+	// Folder keeps each finished run, and a checkpoint of each that is under way, so that a sweep resumes.
 	Folder string
+	// CheckpointPeriod and Warn are those of each run's [agents.Checkpoint].
+	CheckpointPeriod time.Duration
+	Warn             func(error)
 	// Progress, if set, is told how many runs are done.
 	Progress func(done, all int)
 }
@@ -49,6 +55,8 @@ type job struct {
 	seed   uint64
 	recipe string
 	path   string
+	// fit is how many such runs the memory holds.
+	fit int
 }
 
 // jobs lists the runs, and finds every mistake before any starts. A run's file is named
@@ -64,72 +72,140 @@ func (s *Sweep) jobs() (all []job, err error) {
 			if err != nil {
 				return nil, err
 			}
+			fit, err := agents.RunsThatFit(trainer, task)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", entrant.Name, err)
+			}
 			key, _ := json.Marshal([]any{cmp.Or(entrant.Revision, "0.1.0"), task.ID, task.Options(), settings.Values(trainer), s.Episodes, s.Seed})
 			recipe := fmt.Sprintf("%.6x", sha256.Sum256(key))
 			for seed := 0; seed == 0 || seed < s.Seeds && entrant.Learns; seed++ {
 				name := fmt.Sprintf("%s-%g-%d-%s.json", entrant.Name, task.Rules.Cost, seed, recipe)
-				all = append(all, job{entrant, source, uint64(seed), recipe, filepath.Join(s.Folder, "runs", name)})
+				all = append(all, job{entrant, source, uint64(seed), recipe, filepath.Join(s.Folder, "runs", name), fit})
 			}
 		}
 	}
 	return all, os.MkdirAll(filepath.Join(s.Folder, "runs"), 0o777)
 }
 
-// Run does the runs that the folder lacks, on all cores, and returns them all.
+// checkRoom tries the disk with all that the sweep will write, before it spends any time.
+func (s *Sweep) checkRoom(ctx context.Context, jobs []job) error {
+	// A number's JSON has up to 17 digits. Each of the plots takes under 100 KiB.
+	const numberRoom, rowRoom, plotsRoom = 20, 2048, 3 * 100 << 10
+	var sizes []int
+	var path string
+	for _, j := range jobs {
+		if _, err := os.Stat(j.path); err != nil {
+			path = j.path
+			sizes = append(sizes, agents.HeaderRoom(j.source.Task)+numberRoom*len(gym.Measures)*s.Episodes)
+		}
+	}
+	tableRoom := plotsRoom + rowRoom*len(s.Sources)*len(s.Entrants)
+	for _, name := range []string{"results.csv", "results.json"} {
+		if err := atomicfile.CheckRoom(ctx, filepath.Join(s.Folder, name), tableRoom); err != nil {
+			return err
+		}
+	}
+	if sizes == nil {
+		return nil
+	}
+	return atomicfile.CheckRoom(ctx, path, append(sizes, tableRoom)...)
+}
+
+// Run does the runs that the folder lacks, on as many cores as there is memory for, and returns them all.
 func (s *Sweep) Run(ctx context.Context) ([]Run, error) {
 	jobs, err := s.jobs()
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkRoom(ctx, jobs); err != nil {
+		return nil, err
+	}
+	workers := parallel.Cores()
+	for _, j := range jobs {
+		workers = min(workers, j.fit)
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	runs, done := make([]Run, len(jobs)), new(atomic.Int64)
-	parallel.NewTeam(parallel.Cores(), func(_, i int) {
+	parallel.NewTeam(workers, func(_, i int) {
+		if ctx.Err() != nil {
+			return
+		}
 		if s.Progress != nil {
 			s.Progress(int(done.Load()), len(jobs))
 		}
-		var err error
-		if runs[i], err = Load(jobs[i].path); err != nil && ctx.Err() == nil {
-			if runs[i], err = s.play(ctx, jobs[i]); err == nil {
-				err = atomicfile.WriteJSON(jobs[i].path, runs[i])
-			}
-		}
-		if done.Add(1); err != nil {
+		if err := s.complete(ctx, jobs[i], &runs[i]); err != nil {
 			fail(err)
 		}
+		done.Add(1)
 	}).Run(len(jobs))
 	return runs, context.Cause(ctx)
 }
 
-func (s *Sweep) play(ctx context.Context, j job) (Run, error) {
+// complete loads a run, or else does it and saves it.
+func (s *Sweep) complete(ctx context.Context, j job, run *Run) (err error) {
+	checkpoint := &agents.Checkpoint{
+		Path: strings.TrimSuffix(j.path, ".json") + ".checkpoint", Resume: true, Period: s.CheckpointPeriod, Warn: s.Warn,
+		Parts: []any{&run.Curve},
+	}
+	if *run, err = Load(j.path); err == nil {
+		return checkpoint.Remove()
+	}
+	if err := s.play(ctx, j, checkpoint, run); err != nil {
+		return err
+	}
+	content, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteOrRescue(j.path, append(content, '\n')); err != nil {
+		return err
+	}
+	return checkpoint.Remove()
+}
+
+func (s *Sweep) play(ctx context.Context, j job, checkpoint *agents.Checkpoint, run *Run) error {
 	task := j.source.Task
 	trainer, failure := j.Trainer(task, j.Changes)
 	evaluate := func(tensors agents.Tensors, count int) *agents.Episodes {
-		policy, err := trainer.Policy(task, tensors)
-		var episodes *agents.Episodes
-		if err == nil {
-			episodes, err = agents.Evaluate(ctx, j.source, policy, count, s.Seed)
-		}
+		episodes, err := interrupt.Abandon(ctx, func() (*agents.Episodes, error) {
+			policy, err := trainer.Policy(task, tensors)
+			if err != nil {
+				return nil, err
+			}
+			return agents.Evaluate(ctx, j.source, policy, count, s.Seed)
+		})
 		failure = cmp.Or(failure, err)
 		return episodes
 	}
-	run := Run{
+	*run = Run{
 		Version: agents.EvaluationVersion, Task: task.ID, Options: task.Options(), Agent: j.Name, Seed: s.Seed,
 		ID: runID(j.recipe, j.seed), Recipe: j.recipe, Learns: j.Learns,
 	}
-	trained, err := j.Train(ctx, agents.Run{Source: j.source, Seed: j.seed, Observer: func(p agents.Progress, snapshot func() agents.Tensors) {
-		// The points crowd at the start, where most is learnt.
-		if due := float64(len(run.Curve)+1) / curvePoints; p.Share >= due*due && failure == nil {
-			if episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes)); failure == nil {
-				run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
-			}
+	observe := func(p agents.Progress, snapshot func() agents.Tensors) {
+		if failure != nil || !pointIsDue(run.Curve, p) {
+			return
 		}
-	}}, j.Changes)
+		if episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes)); failure == nil {
+			run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
+		}
+	}
+	trained, err := j.Train(ctx, agents.Run{Source: j.source, Seed: j.seed, Observer: observe, Checkpoint: checkpoint}, j.Changes)
 	if err := cmp.Or(context.Cause(ctx), err, failure); err != nil {
-		return run, err
+		return err
 	}
 	if episodes := evaluate(trained.Tensors, s.Episodes); failure == nil {
 		run.Totals = episodes.Totals
 	}
-	return run, failure
+	return failure
+}
+
+// pointIsDue crowds a curve's points at the start, where most is learnt.
+func pointIsDue(curve []CurvePoint, p agents.Progress) bool {
+	// A resumed run repeats its last report.
+	if len(curve) > 0 && curve[len(curve)-1].Steps == p.Steps {
+		return false
+	}
+	due := float64(len(curve)+1) / curvePoints
+	return p.Share >= due*due
 }

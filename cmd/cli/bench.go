@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/peekgym/peekgym/agents/bench"
 	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 type benchFlags struct {
@@ -41,12 +43,19 @@ func benchCommand(catalog gym.Catalog) *cobra.Command {
 	flags.Uint64Var(&f.Seed, "seed", 0, "episode i has this seed plus i")
 	flags.StringArrayVar(&f.include, "include", nil, "a saved peekgym.evaluate result, or a folder of them, to show with the rest")
 	flags.StringVar(&f.Folder, "out", "results", "the `folder` for the table, the plots and each run")
+	checkpointFlag(command, &f.CheckpointPeriod)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		table, err := f.run(command, args[0])
 		if err != nil {
 			return err
 		}
-		return show(table, func(w io.Writer) { fmt.Fprintf(w, "%s\nThe CSV, JSON and plots are in %s.\n", table, f.Folder) })
+		unsaved := table.Save(f.Folder)
+		return errors.Join(unsaved, show(table, func(w io.Writer) {
+			fmt.Fprint(w, table)
+			if unsaved == nil {
+				fmt.Fprintf(w, "\nThe CSV, JSON and plots are in %s.\n", f.Folder)
+			}
+		}))
 	}
 	return command
 }
@@ -110,7 +119,8 @@ func (f *benchFlags) included(task *gym.Task) (runs []bench.Run, err error) {
 	return f.Include(paths, task)
 }
 
-func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, error) {
+// prepare completes the sweep, and returns the runs to include.
+func (f *benchFlags) prepare(ctx context.Context, name string) ([]bench.Run, error) {
 	task, err := f.task.build(name, nil)
 	if err == nil {
 		err = f.enter()
@@ -133,17 +143,32 @@ func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, err
 		if err != nil {
 			return nil, err
 		}
-		f.Sources = append(f.Sources, f.place.source(command.Context(), priced))
+		source, err := f.place.reach(ctx, priced)
+		if err != nil {
+			return nil, err
+		}
+		f.Sources = append(f.Sources, source)
 	}
+	return others, nil
+}
+
+func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, error) {
+	ctx := command.Context()
+	others, err := interrupt.Abandon(ctx, func() ([]bench.Run, error) { return f.prepare(ctx, name) })
+	if err != nil {
+		return nil, err
+	}
+	prepareLongRun()
 	progress := newProgress(command)
 	defer progress.clear()
 	f.Progress = func(done, all int) { progress.say("%d of %d runs are done", done, all) }
-	runs, err := f.Run(command.Context())
-	if command.Context().Err() != nil {
-		return nil, fmt.Errorf("interrupted; the finished runs are kept in %s, and the same command resumes", f.Folder)
-	} else if err != nil {
+	f.Warn = progress.warn
+	runs, err := f.Run(ctx)
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("interrupted; the work so far is kept in %s, and the same command resumes", f.Folder)
+	}
+	if err != nil {
 		return nil, err
 	}
-	table := bench.Tabulate(append(runs, others...))
-	return table, table.Save(f.Folder)
+	return bench.Tabulate(append(runs, others...)), nil
 }

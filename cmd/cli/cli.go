@@ -2,15 +2,12 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -20,10 +17,7 @@ import (
 
 // Main runs the command line, and exits with status 1 if the command fails.
 func Main(catalog gym.Catalog) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first interrupt asks the command to finish up; a second kills it.
-	context.AfterFunc(ctx, stop)
-	if err := New(catalog).ExecuteContext(ctx); err != nil {
+	if err := New(catalog).ExecuteContext(untilSignal()); err != nil {
 		fmt.Fprintln(os.Stderr, "peekgym:", err)
 		os.Exit(1)
 	}

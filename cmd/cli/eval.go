@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/peekgym/peekgym/agents/optimal"
 	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 // playing is a task and a policy for it, as the flags of eval and watch give them.
@@ -41,6 +43,7 @@ type player struct {
 
 // prepare loads the policy, or trains the agent. It first calls check on the task, so that a mistake wastes no training.
 func (p *playing) prepare(command *cobra.Command, args []string, check func(*gym.Task) error) (*player, error) {
+	ctx := command.Context()
 	var trained *agents.Trained
 	var task *gym.Task
 	var err error
@@ -50,14 +53,14 @@ func (p *playing) prepare(command *cobra.Command, args []string, check func(*gym
 			return nil, err
 		}
 		if len(args) == 0 {
-			task, err = p.task.build(trained.Task, trained.Options)
-		} else if task, err = p.task.build(args[0], nil); err == nil {
+			task, err = p.task.buildUntil(ctx, trained.Task, trained.Options)
+		} else if task, err = p.task.buildUntil(ctx, args[0], nil); err == nil {
 			noteDifferences(command.ErrOrStderr(), trained, task)
 		}
 	case p.training.agent == "" || len(args) == 0:
 		err = errors.New("give a TASK and --agent NAME, or --policy FILE")
 	default:
-		task, err = p.task.build(args[0], nil)
+		task, err = p.task.buildUntil(ctx, args[0], nil)
 	}
 	if err == nil {
 		err = check(task)
@@ -65,14 +68,21 @@ func (p *playing) prepare(command *cobra.Command, args []string, check func(*gym
 	if err != nil {
 		return nil, err
 	}
-	source := p.place.source(command.Context(), task)
+	source, err := p.place.reach(ctx, task)
+	if err != nil {
+		return nil, err
+	}
 	if trained == nil {
-		if trained, err = p.training.run(command, source); err != nil {
+		if trained, err = p.training.run(command, source, nil); err != nil {
 			return nil, err
 		}
 	}
+	if trained.Unfinished {
+		return nil, fmt.Errorf("interrupted after %d steps of training; peekgym train keeps such a run", trained.Steps)
+	}
 	policy, err := roster.All().Policy(trained, task)
-	return &player{source, trained.Agent, policy}, err
+	// watch needs a server's environment unwrapped, to fetch its moments.
+	return &player{p.place.source(ctx, task), trained.Agent, policy}, err
 }
 
 // noteDifferences says so if a policy plays another task than it learnt, which is allowed but may be a slip.
@@ -107,17 +117,25 @@ func evalCommand(catalog gym.Catalog) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		progress := newProgress(command)
-		progress.say("playing %d episodes", *count)
-		episodes, err := agents.Evaluate(command.Context(), p.Source, p.policy, *count, *seed)
+		report, err := p.evaluate(command.Context(), newProgress(command), *count, *seed)
 		if err != nil {
-			progress.clear()
 			return err
 		}
-		progress.say("comparing with the optimum")
-		report := optimal.Score(command.Context(), p.Task, p.name, episodes, new(agents.Tally))
-		progress.clear()
 		return show(report, func(w io.Writer) { fmt.Fprint(w, report) })
 	}
 	return command
+}
+
+func (p *player) evaluate(ctx context.Context, progress *progress, count int, seed uint64) (*agents.Report, error) {
+	defer progress.clear()
+	progress.say("playing %d episodes", count)
+	episodes, err := interrupt.Abandon(ctx, func() (*agents.Episodes, error) {
+		return agents.Evaluate(ctx, p.Source, p.policy, count, seed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	progress.say("comparing with the optimum")
+	// An interrupt now ends only the comparison: the played episodes are still reported.
+	return optimal.Score(ctx, p.Task, p.name, episodes, new(agents.Tally)), nil
 }

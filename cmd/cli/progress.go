@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -10,8 +11,9 @@ import (
 	"golang.org/x/term"
 )
 
-// progress keeps one line up to date on a terminal. Anywhere else it is silent.
+// progress keeps one line up to date on a terminal. Anywhere else it gives only its notes.
 type progress struct {
+	notes    io.Writer
 	terminal *os.File
 	turn     sync.Mutex
 	shown    time.Time
@@ -19,9 +21,9 @@ type progress struct {
 
 func newProgress(command *cobra.Command) *progress {
 	if file, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return &progress{terminal: file}
+		return &progress{notes: file, terminal: file}
 	}
-	return new(progress)
+	return &progress{notes: command.ErrOrStderr()}
 }
 
 func (p *progress) say(format string, args ...any) {
@@ -34,6 +36,21 @@ func (p *progress) say(format string, args ...any) {
 }
 
 func (p *progress) clear() {
-	p.shown = time.Time{}
-	p.say("")
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	p.erase()
+}
+
+func (p *progress) erase() {
+	if p.terminal != nil {
+		fmt.Fprint(p.terminal, "\r\x1b[K")
+	}
+}
+
+// warn prints a line that stays.
+func (p *progress) warn(err error) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	p.erase()
+	fmt.Fprintln(p.notes, "warning:", err)
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +14,7 @@ import (
 	"github.com/peekgym/peekgym/agents/reproduce"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/render/plot"
 )
 
@@ -48,28 +51,46 @@ func reproduceCommand(catalog gym.Catalog) *cobra.Command {
 		if *seeds < 1 || *seeds > 1000 {
 			return fmt.Errorf("--seeds must be from 1 to 1000, not %d", *seeds)
 		}
-		if err := os.MkdirAll(*out, 0o777); err != nil {
+		if err := checkReproductions(command.Context(), *out, chosen); err != nil {
 			return err
 		}
+		prepareLongRun()
 		results := map[string]reproduction{}
+		var unsaved error
 		for _, paper := range chosen {
-			result, err := compute(paper)
-			if err == nil {
-				err = saveReproduction(*out, paper, result)
-			}
+			result, err := interrupt.Abandon(command.Context(), func() (reproduction, error) { return compute(paper) })
 			if err != nil {
-				return err
+				return errors.Join(unsaved, err)
 			}
 			results[paper] = result
+			unsaved = errors.Join(unsaved, saveReproduction(*out, paper, result))
 		}
-		return show(results, func(w io.Writer) {
+		return errors.Join(unsaved, show(results, func(w io.Writer) {
 			for _, paper := range chosen {
 				fmt.Fprintln(w, results[paper].Markdown())
 			}
-			fmt.Fprintf(w, "Saved in %s.\n", *out)
-		})
+			if unsaved == nil {
+				fmt.Fprintf(w, "Saved in %s.\n", *out)
+			}
+		}))
 	}
 	return command
+}
+
+// checkReproductions tries the disk before any time is spent.
+func checkReproductions(ctx context.Context, folder string, papers []string) error {
+	// The pendulum's figures take most of this.
+	const room = 1 << 20
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for _, paper := range papers {
+		stem := filepath.Join(folder, paper)
+		if err := cmp.Or(atomicfile.CheckRoom(ctx, stem+".json", room), atomicfile.Check(stem+".md")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func saveReproduction(folder, paper string, result reproduction) error {
