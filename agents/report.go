@@ -70,7 +70,9 @@ type Optimum struct {
 
 // Report is the result of an evaluation.
 type Report struct {
-	Task     string `json:"task"`
+	Task string `json:"task"`
+	// Title heads the report: the task's id, or its model's file.
+	Title    string `json:"-"`
 	Agent    string `json:"agent"`
 	Episodes int    `json:"episodes"`
 	Seed     uint64 `json:"seed"`
@@ -84,7 +86,7 @@ type Report struct {
 
 func (r *Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s on %s: %d episodes from seed %d, with 95%% intervals\n\n", printed.Name(r.Agent), r.Task, r.Episodes, r.Seed)
+	fmt.Fprintf(&text, "%s on %s: %d episodes from seed %d, with 95%% intervals\n\n", printed.Name(r.Agent), r.Title, r.Episodes, r.Seed)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "discounted return\t%s, the objective\n", r.DiscountedReturn)
 	fmt.Fprintf(table, "net return\t%s\ntask return\t%s\ncost\t%s\nlooks\t%s\n", r.Return, r.TaskReturn, r.Cost, r.Looks)

@@ -96,14 +96,13 @@ func (b Batch) threads() int {
 	return max(1, min(parallel.Cores(), b.Lanes/lanesPerThread))
 }
 
-// Footprint estimates the bytes of a batch that has passed Check.
-func (t *Task) Footprint(batch Batch) int {
-	variables, fields := len(t.World.State), t.Sight.Action.Width()+t.Sight.Observation.Width()
-	perLane, perScratchLane := 81+16*variables, 160+8*(variables+fields)
-	if batch.Totals {
-		perLane += 8 * (len(Measures) + 1)
-	}
-	return batch.Lanes*perLane + batch.threads()*(min(batch.Lanes, BlockSize)*perScratchLane+32*fields) + 100*fields + 8<<10
+// Even is a number of lanes from which a batch's memory rises evenly with more. The batch must have passed Check.
+func (b Batch) Even() int { return BlockSize * b.threads() }
+
+// WithLanes returns a batch of another size that is as like this one as can be.
+func (b Batch) WithLanes(lanes int) Batch {
+	b.Lanes, b.Threads = lanes, b.threads()
+	return b
 }
 
 // New makes a batch of the task. It must be reset before its first step.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/peekgym/peekgym/internal/printed"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -33,7 +34,7 @@ func (e *Error) Error() string { return e.Message }
 
 // Errorf makes an Error.
 func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: printed.Text(fmt.Sprintf(format, args...))}
 }
 
 // In names the option or action field at fault.
@@ -53,7 +54,7 @@ func AsError(err error, code Code) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
 		return coded
 	}
-	coded := &Error{Code: code, Message: err.Error()}
+	coded := Errorf(code, "%v", err)
 	if setting, ok := errors.AsType[*settings.Error](err); ok {
 		coded.Field = setting.Name
 	}

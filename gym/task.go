@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/peekgym/peekgym/internal/printed"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -50,9 +51,6 @@ func (r Rules) PaysAtStart() bool { return r.FeeTiming == "start" }
 type Config interface {
 	Build() (Dynamics, error)
 }
-
-// Reserve is asked before memory is taken, and may refuse.
-type Reserve func(bytes int) error
 
 // Bulky is for a Config whose options can make it large. A server calls BuildWithin in place of Build.
 type Bulky interface {
@@ -200,6 +198,14 @@ func (t *Task) checkNames() error {
 func isNull(value any) bool {
 	text, isText := value.(json.RawMessage)
 	return value == nil || isText && string(text) == "null"
+}
+
+// Title is what to call the task in headings: its id, unless its [Config] has a method Title that gives another name.
+func (t *Task) Title() string {
+	if named, ok := t.config.(interface{ Title() string }); ok && named.Title() != "" {
+		return printed.Name(named.Title())
+	}
+	return t.ID
 }
 
 // Given reports whether the task's builder gave an option, as against leaving it at its default.

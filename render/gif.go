@@ -7,6 +7,9 @@ import (
 	"image/color"
 	"image/gif"
 	"image/png"
+	"io"
+	"math/bits"
+	"slices"
 
 	"github.com/peekgym/peekgym/internal/vec"
 )
@@ -26,24 +29,66 @@ var palette = func() color.Palette {
 	return append(all, Grey)
 }()
 
-// GIF gathers frames of one size. Each is stored as its difference from the last, which keeps the file small.
+// GIF writes frames of one size as they come. Each is stored as its difference from the last, which keeps the file small.
 type GIF struct {
-	animation gif.GIF
-	shown     []uint8
-	nearest   map[color.RGBA]uint8
+	file    io.Writer
+	changes *image.Paletted
+	shown   []uint8
+	nearest map[color.RGBA]uint8
+	encoded bytes.Buffer
 }
 
-// Add appends a frame, to be shown for so many hundredths of a second.
-func (g *GIF) Add(frame *image.RGBA, delay int) {
-	if g.shown == nil {
-		g.shown, g.nearest = make([]uint8, len(frame.Pix)/4), map[color.RGBA]uint8{}
+// NewGIF returns a GIF that writes to a file. It must be given a frame, and then closed.
+func NewGIF(file io.Writer) *GIF { return &GIF{file: file, nearest: map[color.RGBA]uint8{}} }
+
+// Add writes a frame, to be shown for so many hundredths of a second.
+func (g *GIF) Add(frame *image.RGBA, delay int) error {
+	first := g.shown == nil
+	if first {
+		g.shown, g.changes = make([]uint8, len(frame.Pix)/4), image.NewPaletted(frame.Rect, palette)
 	}
-	changes, changed := image.NewPaletted(frame.Rect, palette), image.Rect(0, 0, 1, 1)
+	// The library writes only whole files, so each frame is cut out of a file of its own.
+	g.encoded.Reset()
+	err := gif.EncodeAll(&g.encoded, &gif.GIF{
+		Image: []*image.Paletted{g.difference(frame)}, Delay: []int{delay}, Disposal: []byte{gif.DisposalNone},
+		Config: image.Config{ColorModel: palette, Width: frame.Rect.Dx(), Height: frame.Rect.Dy()},
+	})
+	if err != nil {
+		return err
+	}
+	content := bytes.TrimSuffix(g.encoded.Bytes(), []byte(trailer))
+	headerSize := 13 + 3<<bits.Len(uint(len(palette)-1)) // The screen, then the palette padded to a power of two.
+	if first {
+		content = slices.Insert(content, headerSize, []byte(loopForEver)...)
+	} else {
+		content = content[headerSize:]
+	}
+	_, err = g.file.Write(content)
+	return err
+}
+
+// Blocks of the format.
+const (
+	loopForEver = "\x21\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
+	trailer     = "\x3b"
+)
+
+// Close ends the animation. The file stays open.
+func (g *GIF) Close() error {
+	_, err := io.WriteString(g.file, trailer)
+	return err
+}
+
+// difference returns the part of a frame that has changed. It is clear where nothing has.
+func (g *GIF) difference(frame *image.RGBA) *image.Paletted {
+	clear(g.changes.Pix)
+	changes, changed := g.changes, image.Rect(0, 0, 1, 1)
 	var last color.RGBA
 	var index uint8
 	for i := range g.shown {
 		if c := (color.RGBA{frame.Pix[4*i], frame.Pix[4*i+1], frame.Pix[4*i+2], 255}); c != last {
-			if last, index = c, g.nearest[c]; index == 0 {
+			last, index = c, g.nearest[c]
+			if index == 0 {
 				index = uint8(1 + palette[1:].Index(c))
 				g.nearest[c] = index
 			}
@@ -53,16 +98,7 @@ func (g *GIF) Add(frame *image.RGBA, delay int) {
 			g.shown[i], changes.Pix[i], changed = index, index, changed.Union(image.Rect(x, y, x+1, y+1))
 		}
 	}
-	a := &g.animation
-	a.Image, a.Delay, a.Disposal = append(a.Image, changes.SubImage(changed).(*image.Paletted)), append(a.Delay, delay), append(a.Disposal, gif.DisposalNone)
-}
-
-// Encode returns the file's content.
-func (g *GIF) Encode() ([]byte, error) {
-	g.animation.Config = image.Config{ColorModel: palette, Width: g.animation.Image[0].Rect.Dx(), Height: g.animation.Image[0].Rect.Dy()}
-	var content bytes.Buffer
-	err := gif.EncodeAll(&content, &g.animation)
-	return content.Bytes(), err
+	return changes.SubImage(changed).(*image.Paletted)
 }
 
 // PNG returns a frame as a file's content.

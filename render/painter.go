@@ -97,7 +97,7 @@ func (p *Painter) noisy() bool { return p.task.Rules.Sensing == "noise" }
 
 func (p *Painter) drawFurniture() {
 	c, rules := &p.canvas, p.task.Rules
-	c.Text(Ink, 0.108, Point{-Wide, titleY}, Left, c.Fit(p.task.ID, 0.108, 1.35))
+	c.Text(Ink, 0.108, Point{-Wide, titleY}, Left, c.Fit(p.task.Title(), 0.108, 1.35))
 	c.Text(Grey, textSize, Point{Wide, titleY}, Right, fmt.Sprintf("%s; a look costs %.3g", rules.Sensing, rules.Cost))
 	x := -Wide + 0.04
 	key := func(pen Pen, radius float64, label string) {
@@ -159,7 +159,7 @@ func brief(x float64) string {
 }
 
 func (p *Painter) drawTimeline(s *Scene) {
-	c, shown := &p.canvas, min(cmp.Or(p.task.Rules.MaxTicks, span), span)
+	c, shown := &p.canvas, min(cmp.Or(p.task.Rules.MaxTicks, Timeline), Timeline)
 	first, step := max(0, s.Tick-int64(shown)), 2*Wide/float64(shown)
 	at := func(tick int64) float64 { return -Wide + step*float64(tick-first) }
 	for i, accuracy := range s.accuracies {

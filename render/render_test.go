@@ -63,15 +63,18 @@ func TestModelsOfAnySizeMarkTheirState(t *testing.T) {
 }
 
 func TestAGIFPlaysBackItsFrames(t *testing.T) {
-	p, scene, film := painter(t, "PendulumNoise-v0", nil, 200), new(render.Scene), new(render.GIF)
+	var file bytes.Buffer
+	p, scene, film := painter(t, "PendulumNoise-v0", nil, 200), new(render.Scene), render.NewGIF(&file)
 	for tick := range 9 {
 		scene.Add(gym.Moment{Tick: int64(tick), State: []float64{0.3 * float64(tick), 0}, Seen: []float64{1, 0}, Accuracy: 0.5})
-		film.Add(p.Paint(scene), 5)
+		before := file.Len()
+		require.NoError(t, film.Add(p.Paint(scene), 5))
+		require.Greater(t, file.Len(), before, "a frame is written, not kept")
 	}
-	content, err := film.Encode()
+	require.NoError(t, film.Close())
+	decoded, err := gif.DecodeAll(&file)
 	require.NoError(t, err)
-	decoded, err := gif.DecodeAll(bytes.NewReader(content))
-	require.NoError(t, err)
+	require.Zero(t, decoded.LoopCount, "it loops for ever")
 	require.Len(t, decoded.Image, 9)
 	screen := image.NewRGBA(image.Rect(0, 0, 200, 200))
 	for _, frame := range decoded.Image {

@@ -2,8 +2,8 @@ package render
 
 import "github.com/peekgym/peekgym/gym"
 
-// span is the most ticks that the timeline shows.
-const span = 400
+// Timeline is the most ticks that the timeline shows.
+const Timeline = 400
 
 // Scene is all that one frame shows. Adding to a copy leaves the original as it was,
 // so earlier scenes of an episode can be kept.
@@ -29,7 +29,7 @@ func (s *Scene) Add(m gym.Moment) {
 	if m.Accuracy > 0 {
 		s.Looks++
 	}
-	s.accuracies = append(s.accuracies[max(0, len(s.accuracies)-span):], float32(m.Accuracy))
+	s.accuracies = append(s.accuracies[max(0, len(s.accuracies)-Timeline):], float32(m.Accuracy))
 }
 
 // age is the ticks since the last look, as far as the timeline knows.

@@ -101,7 +101,7 @@ func TestIntervalsCoverAKnownTruth(t *testing.T) {
 				require.NoError(t, err)
 				truth += value.StartValue / float64(len(c.periods))
 			}
-			clock, err := dp.BestClock(t.Context(), task)
+			clock, err := dp.BestClock(t.Context(), task, "")
 			require.NoError(t, err)
 			covered, coveredOverClock := 0, 0
 			for salt := range uint64(sweeps) {

@@ -23,8 +23,9 @@ type crew struct {
 }
 
 func (p *problem) crew(seconds float64) *crew {
+	p.need("roots", 200*p.states*len(p.actions))
 	c := &crew{problem: p, budget: int(seconds * workPerSecond)}
-	for range parallel.Cores() {
+	for range min(parallel.Cores(), batch) {
 		c.searchers = append(c.searchers, p.searcher())
 	}
 	return c
@@ -59,10 +60,13 @@ func (c *crew) each(ctx context.Context, how beam, share float64, count int, job
 		}
 		team.Run(min(batch, count-first))
 		c.searchers[0].work += 5000 // For waking the team.
+		held := 0
 		for _, s := range c.searchers {
 			complete = complete && !s.cutShort
 			s.cutShort = false
+			held += s.size()
 		}
+		c.need("searches", 2*held)
 	}
 	return complete
 }

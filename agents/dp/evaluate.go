@@ -38,6 +38,8 @@ type evaluator struct {
 	// scratch has a pair of vectors for each fork on the way to a suffix.
 	scratch [][2][]float64
 	marked  []bool
+	// size is about the bytes of the suffixes.
+	size int
 }
 
 func (p *problem) evaluator() *evaluator {
@@ -45,7 +47,7 @@ func (p *problem) evaluator() *evaluator {
 }
 
 func (e *evaluator) use(policy Policy) {
-	e.looking, e.holding = suffix{}, suffix{}
+	e.looking, e.holding, e.size = suffix{}, suffix{}, 0
 	grains := make([]float64, e.states)
 	// repeats has, for each action, the suffixes that only repeat it, by their length.
 	repeats := slices.Repeat([][]*suffix{{&e.looking}}, len(e.actions))
@@ -74,6 +76,7 @@ func (e *evaluator) use(policy Policy) {
 	for _, last := range slices.Concat(e.looking.longer, e.holding.longer) {
 		e.arrange(last)
 	}
+	e.need("suffixes", 2*(e.size+16*e.states*len(e.scratch)))
 	e.equations = system{apply: e.advance, b: e.sum(e.rewards), sizes: e.sum(e.rewards.sizes()), grain: grains, floor: e.floor()}
 }
 
@@ -91,6 +94,7 @@ func (p payoff) sizes() payoff {
 
 // arrange orders the longer suffixes, and finds the states that are needed.
 func (e *evaluator) arrange(node *suffix) {
+	e.size += 400 // With its frame of this recursion.
 	for _, longer := range node.longer {
 		e.arrange(longer)
 		node.height = max(node.height, longer.height+1)
@@ -102,6 +106,7 @@ func (e *evaluator) arrange(node *suffix) {
 		node.needed = node.longer[i].needed
 		if len(node.needed) < e.states {
 			node.needed = make([]int32, e.states)
+			e.size += 4 * e.states
 			for state := range node.needed {
 				node.needed[state] = int32(state)
 			}
@@ -125,6 +130,7 @@ func (e *evaluator) arrange(node *suffix) {
 	for _, state := range node.needed {
 		e.marked[state] = false
 	}
+	e.size += 4 * cap(node.needed)
 }
 
 // advance sets dst to the discounted mean of x at the next look.

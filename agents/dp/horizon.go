@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxStageCells bounds the horizon times the states, with an allowance for each action.
-	maxStageCells = 1 << 25
+	maxStageCells = 1 << 26
 	// maxProducts bounds the operations of backward induction.
 	maxProducts = 2e10
 )
@@ -33,6 +33,11 @@ func (p *problem) productCost() (cost float64) {
 		cost += float64(len(m.next) + 8*p.states + 20)
 	}
 	return cost
+}
+
+// needStages reserves so many timetables, each with a value for every action.
+func (p *problem) needStages(copies int) bool {
+	return p.need("stages", copies*int(p.horizon)*(p.states*(40+8*len(p.actions))+100))
 }
 
 // timetable is a policy for a finite horizon.
@@ -90,6 +95,9 @@ func (c *chooser) result() (Policy, []float64) {
 // induct finds the best control and interval for each number of ticks left, from the last tick back.
 // A decision that the time limit cuts short takes no look, as in the environment.
 func (p *problem) induct(ctx context.Context) (*timetable, error) {
+	if !p.needStages(2) {
+		return nil, context.Cause(ctx)
+	}
 	t, q, work := p.newTimetable(), make([]float64, p.states), 0.0
 	// By follower: the tails that may still be best, the longest first.
 	tails := make([][]tail, len(p.actions))
@@ -180,21 +188,22 @@ func (p *problem) horizonClock(ctx context.Context, period Ticks) *Clock {
 	return &Clock{period, p.startValue(values), schedule}
 }
 
-// horizonClocks returns the clocks of period 1 and of the best period. The second is nil if there are too many to try.
+// horizonClocks returns the clocks of period 1 and of the best period.
+// If there are too many to try, the long ones are spaced ever wider.
 func (p *problem) horizonClocks(ctx context.Context) (everyTick, best *Clock) {
 	everyTick = p.horizonClock(ctx, 1)
-	longest := min(p.longest, p.horizon)
-	if float64(longest)*float64(p.horizon)*p.productCost() > maxProducts/4 {
-		return everyTick, nil
-	}
 	best = everyTick
 	if p.longest == Never {
 		best = p.better(best, p.horizonClock(ctx, Never))
 	} else if p.longest > p.horizon {
 		best = p.better(best, p.horizonClock(ctx, p.horizon+1))
 	}
-	for period := Ticks(2); period <= longest; period++ {
+	affordable := Ticks(min(max(maxProducts/8/(float64(p.horizon)*p.productCost()), 32), float64(p.horizon)))
+	for period := Ticks(2); period <= min(p.longest, p.horizon) && ctx.Err() == nil; period++ {
 		best = p.better(best, p.horizonClock(ctx, period))
+		if period >= affordable {
+			period += period / 16
+		}
 	}
 	return everyTick, best
 }

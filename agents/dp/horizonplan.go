@@ -36,6 +36,9 @@ func (s *searcher) bestOf(state int, choices ...Choice) (best Choice, worth floa
 
 // pick makes a timetable from the best of the choices on offer. It returns nil if that takes more than a share of the budget.
 func (c *crew) pick(ctx context.Context, share float64, offer func(state int, left Ticks) []Choice) *timetable {
+	if !c.needStages(1) {
+		return nil
+	}
 	t := c.newTimetable()
 	stages := []stage{{values: t.first()}}
 	for left := Ticks(1); left <= c.horizon; left++ {
@@ -118,6 +121,9 @@ func (c *crew) horizonBound(ctx context.Context, value float64) float64 {
 
 // planHorizon improves a timetable with free strings. It returns the best that it finds, and an upper bound on the start value.
 func (c *crew) planHorizon(ctx context.Context, t *timetable) (*timetable, float64) {
+	if !c.needStages(4) {
+		return t, math.Inf(1)
+	}
 	// The best strings with no time limit are found for a fraction of the work, and serve until the end is near.
 	if endless := c.endlessPolicy(ctx, 0.35); endless != nil {
 		known := t

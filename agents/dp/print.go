@@ -15,11 +15,11 @@ import (
 func (s *Solution) String() string {
 	const across, shown = 8, 64
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s, sensing=%s: the %s\n\n", s.Task, s.Sensing, s.Question())
+	fmt.Fprintf(&text, "%s, sensing=%s: the %s\n\n", s.title, s.Sensing, s.Question())
 	rows := [][]string{{"state", "control action", "monitoring interval", "expected value"}}
 	narrow := len(s.States) <= across
 	for _, d := range s.States[:min(shown, len(s.States))] {
-		rows = append(rows, []string{printed.Name(d.State), d.string(), d.Interval.String(), d.Value.string()})
+		rows = append(rows, []string{short(d.State), d.string(), d.Interval.String(), d.Value.string()})
 		narrow = narrow && len(d.Actions) <= 1
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -121,6 +121,8 @@ func (d Decision) string() string {
 	return runs(d.Actions)
 }
 
+func short(name any) string { return printed.Name(fmt.Sprintf("%.60s", fmt.Sprint(name))) }
+
 // runs writes a string of controls with its repeats counted.
 func runs(actions []any) string {
 	var words []string
@@ -128,7 +130,7 @@ func runs(actions []any) string {
 		if end < len(actions) && actions[end] == actions[start] {
 			continue
 		}
-		word := printed.Name(actions[start])
+		word := short(actions[start])
 		if end-start > 1 {
 			word += fmt.Sprintf("*%d", end-start)
 		}

@@ -62,6 +62,7 @@ func (p payoff) fee() float64 { return p.startFee + p.lookFee }
 
 // problem is a task, and the question asked of it, as the solvers see them.
 type problem struct {
+	*meter
 	model    *tabular.Model
 	states   int
 	actions  []matrix

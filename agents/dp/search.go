@@ -69,6 +69,7 @@ type searcher struct {
 	trail     []step
 	weights   []float64
 	ahead     []float64
+	retraced  int
 
 	// The search in progress. The best string ends with the step last, and then holds an action if held is not -1.
 	found        finding
@@ -78,6 +79,12 @@ type searcher struct {
 
 func (p *problem) searcher() *searcher {
 	return &searcher{problem: p, weights: make([]float64, p.states), ahead: make([]float64, len(p.actions))}
+}
+
+// size is about the bytes of its scratch space, and of all the strings that it has found.
+func (s *searcher) size() int {
+	masses, prefixes := cap(s.now.masses)+cap(s.next.masses), cap(s.now.prefixes)+cap(s.next.prefixes)
+	return 16*masses + 40*prefixes + 8*(cap(s.trail)+len(s.weights)) + 4*s.retraced
 }
 
 func (s *searcher) stageAfter(ticks int) *stage {
@@ -136,6 +143,7 @@ func (s *searcher) retrace() (controls []int32) {
 		}
 	}
 	slices.Reverse(controls)
+	s.retraced += len(controls)
 	return controls
 }
 

@@ -25,12 +25,14 @@ type Solution struct {
 	AtMaxInterval bool  `json:"at_max_interval"`
 	// MaxInterval is the least value of that option that plays the policy.
 	MaxInterval Ticks `json:"max_interval"`
-	// EveryTick and BestClock are nil where their values are not finite, or take too long to find.
+	// EveryTick and BestClock are nil where their values are not finite.
 	EveryTick *Clock `json:"every_tick"`
 	BestClock *Clock `json:"best_clock"`
 	// States holds the decisions with which an episode begins, and Schedule all of them.
 	States   []Decision `json:"states"`
 	Schedule Schedule   `json:"-"`
+
+	title string
 }
 
 // Decision is what to do on seeing a state. States and actions are names, or numbers where the model has no names.
@@ -69,7 +71,7 @@ func (p *problem) worths(values []float64) []Worth {
 
 func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solution {
 	s := &Solution{
-		Task: task.ID, Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
+		Task: task.ID, title: task.Title(), Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
 		Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, Schedule: a.schedule,
 	}
 	s.Optimal = meet(s.StartValue, s.UpperBound) || s.UpperBound <= s.StartValue+16*a.doubt
@@ -85,16 +87,20 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 	states, actions, worths := Labels(p.model.States), Labels(p.model.Actions), p.worths(a.values)
 	for state, choice := range a.schedule.first() {
 		d := Decision{State: states[state], Actions: []any{}, Controls: []int32{}, Interval: choice.Ticks, Value: worths[state]}
-		listed := choice.spelt()
-		if !p.free {
-			listed = min(1, listed)
-		}
-		for tick := range listed {
+		for tick := range p.listed(choice) {
 			d.Actions, d.Controls = append(d.Actions, actions[choice.Control(tick)]), append(d.Controls, choice.Control(tick))
 		}
 		s.States = append(s.States, d)
 	}
 	return s
+}
+
+// listed is how many of a choice's controls its decision shows.
+func (p *problem) listed(choice Choice) int {
+	if p.free {
+		return choice.spelt()
+	}
+	return min(1, choice.spelt())
 }
 
 // longestIn returns the longest interval that a schedule asks for, in a state that can be reached.

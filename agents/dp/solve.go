@@ -6,8 +6,6 @@ import (
 	"math"
 
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/tabular"
-	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 // Settings say what to maximise, and how to search.
@@ -25,23 +23,6 @@ type Settings struct {
 // Defaults returns the usual settings.
 func Defaults() Settings { return Settings{Objective: "auto", Search: "exhaustive", Budget: 1.6} }
 
-// Footprint estimates the bytes that solving a task takes, and listing its result or its tables.
-func Footprint(task *gym.Task) int {
-	model := tabular.Of(task.Dynamics)
-	if model == nil {
-		return 0
-	}
-	perState, searches := 2000, 0
-	if task.Rules.Sensing != "full" {
-		perState += 3 * 8 * task.Rules.MaxInterval
-	}
-	if task.Rules.Sensing != "full" && task.Rules.Sensing != "interval" {
-		perState += task.Rules.MaxInterval * (4*len(model.Actions) + 200)
-		searches = parallel.Cores() * maxMasses * 100
-	}
-	return len(model.States)*perState + searches + 6*model.Footprint()
-}
-
 // answer is what a solver found.
 type answer struct {
 	schedule Schedule
@@ -57,6 +38,8 @@ func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, e
 	if err != nil {
 		return nil, err
 	}
+	ctx, stop := p.metered(ctx)
+	defer stop(nil)
 	objective, err := p.pose(task, settings)
 	if err != nil {
 		return nil, err
@@ -69,6 +52,14 @@ func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, e
 	})
 	if err != nil {
 		return nil, err
+	}
+	// A decision lists each of its controls by name and by number.
+	listed := 4 * p.states
+	for _, choice := range a.schedule.first() {
+		listed += p.listed(choice)
+	}
+	if !p.need("solution", 48*listed) {
+		return nil, context.Cause(ctx)
 	}
 	return p.describe(task, objective, a), nil
 }
@@ -94,6 +85,9 @@ func (p problem) capped(longest Ticks) *problem {
 }
 
 func (p *problem) answer(ctx context.Context, settings Settings) (a *answer, err error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	if p.rewards.fee() == 0 {
 		p = p.withFreeLooks()
 	}
@@ -179,13 +173,15 @@ func (p *problem) answerHorizon(ctx context.Context, settings Settings) (*answer
 	return a, nil
 }
 
-// BestClock returns the best fixed period for the environment as it is played.
-func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
+// BestClock returns the best fixed period for the environment as it is played. The objective may be empty.
+func BestClock(ctx context.Context, task *gym.Task, objective string) (*Clock, error) {
 	p, err := newProblem(task)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.pose(task, Settings{AsPlayed: true}); err != nil {
+	ctx, stop := p.metered(ctx)
+	defer stop(nil)
+	if _, err := p.pose(task, Settings{Objective: objective, AsPlayed: true}); err != nil {
 		return nil, err
 	}
 	p.free = false
@@ -195,8 +191,6 @@ func BestClock(ctx context.Context, task *gym.Task) (*Clock, error) {
 		return nil, err
 	case a.bestClock != nil:
 		return a.bestClock, nil
-	case p.horizon != Never:
-		return nil, p.horizonTooLong(int(p.horizon))
 	}
 	return nil, gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1")
 }

@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,6 +49,8 @@ func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, e
 	if err != nil {
 		return nil, err
 	}
+	ctx, stop := p.metered(ctx)
+	defer stop(nil)
 	objective, err := p.pose(task, Settings{})
 	if err != nil {
 		return nil, err
@@ -57,7 +60,7 @@ func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, e
 	}
 	values, err := orReachableOnly(p, task, func() ([]float64, error) {
 		policy, err := p.spellAll(choices)
-		if err != nil {
+		if err := cmp.Or(context.Cause(ctx), err); err != nil {
 			return nil, err
 		}
 		if p.horizon != Never {

@@ -16,7 +16,7 @@ var Agent = agents.Agent{
 }
 
 // NewClock returns the trainer of the best fixed period for a tabular task.
-func NewClock(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, new(clock)) }
+func NewClock(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, &clock{"auto"}) }
 
 func newTrainer(task *gym.Task, trainer agents.Trainer) (agents.Trainer, error) {
 	_, err := agents.Tables(task, "full", "skip", "interval", "plan")
@@ -43,10 +43,12 @@ func (*solved) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, er
 	return Play(task, tensors)
 }
 
-type clock struct{}
+type clock struct {
+	Objective string `json:"objective" doc:"what to maximise; auto is horizon where the time limit matters" oneof:"auto horizon discounted total"`
+}
 
-func (*clock) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	best, err := dp.BestClock(ctx, run.Task)
+func (c *clock) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	best, err := dp.BestClock(ctx, run.Task, c.Objective)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // Score adds some episodes to a tally of those before them, and reports on all. On a tabular task it plays the optimum
 // on the same seeds. If that fails or ctx ends, the report says so, and has the rest: played episodes are not lost.
 func Score(ctx context.Context, task *gym.Task, agent string, episodes *agents.Episodes, tally *agents.Tally) *agents.Report {
-	report := &agents.Report{Task: task.ID, Agent: agent, Seed: episodes.Seed - uint64(tally.Episodes()), Objective: gym.Objective}
+	report := &agents.Report{Task: task.ID, Title: task.Title(), Agent: agent, Seed: episodes.Seed - uint64(tally.Episodes()), Objective: gym.Objective}
 	tally.Add(episodes)
 	report.Episodes, report.Scores = tally.Episodes(), tally.Scores()
 	if tabular.Of(task.Dynamics) == nil {

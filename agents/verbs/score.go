@@ -8,6 +8,7 @@ import (
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/optimal"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 type scoreArguments struct {
@@ -27,7 +28,12 @@ type heading struct {
 	Options gym.Options `json:"options"`
 }
 
-func score(ctx context.Context, task *gym.Task, arguments scoreArguments) (any, error) {
+// scorer has places of its own for finding optima.
+type scorer struct{ places chan struct{} }
+
+func newScorer() scorer { return scorer{make(chan struct{}, 2)} }
+
+func (s scorer) score(ctx context.Context, task *gym.Task, arguments scoreArguments) (any, error) {
 	head := heading{agents.EvaluationVersion, task.Options()}
 	if arguments.Planned != 0 {
 		return struct {
@@ -45,6 +51,13 @@ func score(ctx context.Context, task *gym.Task, arguments scoreArguments) (any, 
 		patience := time.Duration(min(*arguments.Patience, 1e9) * float64(time.Second))
 		ctx, cancel = context.WithTimeoutCause(ctx, patience, errors.New("there was no time to solve for it"))
 		defer cancel()
+	}
+	if tabular.Of(task.Dynamics) != nil {
+		select {
+		case s.places <- struct{}{}:
+			defer func() { <-s.places }()
+		case <-ctx.Done(): // The report then goes without the optimum.
+		}
 	}
 	report := optimal.Score(ctx, task, arguments.Agent, &arguments.Episodes, &arguments.Tally)
 	return struct {

@@ -10,16 +10,20 @@ import (
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
 // All returns the verbs by name.
 func All() map[string]server.Job {
-	return map[string]server.Job{"solve": job(solve), "tables": job(tables), "value": job(value), "score": job(score)}
+	// Episodes have been played by the time that they are scored, so they do not wait for others' solves.
+	scoring := job(newScorer().score)
+	scoring.Prompt = true
+	return map[string]server.Job{"solve": job(solve), "tables": job(tables), "value": job(value), "score": scoring}
 }
 
 func job[Arguments any](run func(context.Context, *gym.Task, Arguments) (any, error)) server.Job {
-	return server.Job{Footprint: dp.Footprint, Run: func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
+	return server.Job{Run: func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
 		var arguments Arguments
 		if len(text) > 0 {
 			if err := wire.Decode(text, &arguments); err != nil {
@@ -53,10 +57,14 @@ type tablesArguments struct {
 }
 
 // tables lists, if asked, every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
-func tables(_ context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
+func tables(ctx context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
 	model, err := tabular.Exact(task.Dynamics)
 	if err != nil {
 		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
+	}
+	// The lists take less than the model does, and twice that while they grow.
+	if err := gym.ReserveOf(ctx)(3 * footprint.Of(model)); err != nil {
+		return nil, err
 	}
 	var rows [][6]float64
 	for state := 0; state < len(model.States) && arguments.Outcomes; state++ {

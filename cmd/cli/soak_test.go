@@ -107,6 +107,12 @@ func TestSoak(t *testing.T) {
 			}
 		})
 	}
+	// In a short soak these would set its length. They have a test of their own too.
+	for *soakTime >= time.Minute && ctx.Err() == nil {
+		for _, request := range greedy {
+			request(t, url)
+		}
+	}
 	clients.Wait()
 	for _, conn := range conns {
 		require.NoError(t, conn.Close())

@@ -29,7 +29,7 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 			return err
 		}
 		progress := newProgress(command)
-		progress.say("solving %s", task.ID)
+		progress.say("solving %s", task.Title())
 		solution, err := dp.Solve(command.Context(), task, how)
 		progress.clear()
 		if err != nil {

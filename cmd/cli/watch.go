@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/printed"
 	"github.com/peekgym/peekgym/render"
 	"github.com/peekgym/peekgym/render/window"
 )
@@ -107,7 +106,7 @@ func (f *watchFlags) play(command *cobra.Command, args []string) (io.Closer, err
 	if feed == nil {
 		return nil, err
 	}
-	f.player.Task, f.player.Name, f.player.Feed = p.Task, p.name+" on "+p.Task.ID, feed
+	f.player.Task, f.player.Name, f.player.Feed = p.Task, p.name+" on "+p.Task.Title(), feed
 	return feed.env, err
 }
 
@@ -124,7 +123,7 @@ func (f *watchFlags) follow(command *cobra.Command) (io.Closer, error) {
 		err = f.show(all, func(w io.Writer) {
 			fmt.Fprintln(w, "env\ttask\tsensing\tlanes\tsteps")
 			for _, env := range all {
-				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\n", env.Live, env.Task, env.Sensing, env.Lanes, env.Steps)
+				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\n", env.Live, printed.Name(env.Task), printed.Name(env.Sensing), env.Lanes, env.Steps)
 			}
 		})
 	}
@@ -144,41 +143,4 @@ func (f *watchFlags) follow(command *cobra.Command) (io.Closer, error) {
 	}
 	f.player.Name, f.player.Feed = fmt.Sprintf("environment %d, %s", live, first.Task), &liveFeed{conn: conn, live: live, asked: time.Now()}
 	return conn, err
-}
-
-// record saves one episode. An interrupt, or a live environment's closing, saves what there is of it.
-func (f *watchFlags) record(ctx context.Context) error {
-	painter, delay := render.NewPainter(f.player.Task, f.size), min(max(2, int(math.Round(100/f.player.Rate))), 6000)
-	var scene render.Scene
-	var film render.GIF
-	for frames := 0; frames <= f.ticks && !scene.Ended && ctx.Err() == nil; {
-		m, ok, err := f.player.Feed.Next()
-		if frames > 0 && (errors.Is(err, errClosed) || ok && m.Tick != scene.Tick+1) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		if !ok {
-			time.Sleep(20 * time.Millisecond)
-			continue
-		}
-		scene.Add(m)
-		if frames++; f.gif != "" {
-			film.Add(painter.Paint(&scene), delay)
-		}
-	}
-	if scene.State == nil {
-		return errors.New("interrupted before anything was recorded")
-	}
-	if f.png != "" {
-		if err := atomicfile.Write(f.png, render.PNG(painter.Paint(&scene))); err != nil || f.gif == "" {
-			return err
-		}
-	}
-	content, err := film.Encode()
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(f.gif, content)
 }

@@ -39,7 +39,7 @@ func (c *Config) Build() (gym.Dynamics, error) {
 
 // BuildWithin implements gym.Bulky.
 func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
-	if err := reserve(3 * tabular.Footprint(c.Length, 2*c.Length, 6*c.Length)); err != nil {
+	if err := tabular.Reserve(reserve, c.Length, 2, 6*c.Length); err != nil {
 		return nil, err
 	}
 	return c.Build()

@@ -98,7 +98,7 @@ func (c *Config) Build() (gym.Dynamics, error) {
 // BuildWithin implements gym.Bulky.
 func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 	cells := min(len(strings.Join(c.Desc, "")), maxCells)
-	if err := reserve(3 * tabular.Footprint(cells, 4*cells, 12*cells)); err != nil {
+	if err := tabular.Reserve(reserve, cells, 4, 12*cells); err != nil {
 		return nil, err
 	}
 	return c.Build()

@@ -66,7 +66,7 @@ func (r *reader) size(node *yaml.Node, states, actions int) error {
 	if states < 1 || actions < 1 {
 		return at(node, "a model needs at least one state and one action")
 	}
-	if err := r.reserve(3 * tabular.Footprint(states, 4*states*actions, states*actions)); err != nil {
+	if err := tabular.Reserve(r.reserve, 2*states, actions, states*actions); err != nil {
 		return err
 	}
 	r.terminal = make([]bool, states)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // MaxBytes is the size of the largest model.
@@ -51,6 +52,9 @@ func New() gym.Config { return new(Config) }
 const Example = "{states: [up, down], discount: 0.9, actions: {wait: {transitions: {up: {up: 0.9, down: 0.1}}, rewards: {up: 1}}, " +
 	"mend: {transitions: {down: up}, rewards: -1}}}"
 
+// Title is the name of the model's file, if it came from one.
+func (c *Config) Title() string { return c.Model.Name }
+
 // Build implements gym.Config.
 func (c *Config) Build() (gym.Dynamics, error) { return c.BuildWithin(unbounded) }
 
@@ -64,7 +68,7 @@ func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 	model, err := c.Model.Parse(reserve)
 	if err != nil {
 		refusal := gym.AsError(err, gym.BadOption).In("model")
-		refusal.Message = cmp.Or(c.Model.Name, "model") + ": " + refusal.Message
+		refusal.Message = printed.Name(cmp.Or(c.Model.Name, "model")) + ": " + refusal.Message
 		return nil, refusal
 	}
 	return model, nil
@@ -110,7 +114,7 @@ func (f File) Parse(reserve gym.Reserve) (*tabular.Model, error) {
 	}
 	values, err := expand(root)
 	if err == nil {
-		err = reserve(tabular.Footprint(0, 0, 2*values))
+		err = tabular.Reserve(reserve, 0, 0, values)
 	}
 	if err != nil {
 		return nil, err

@@ -1,7 +1,8 @@
 // Package pendulum is Gym's inverted pendulum, with optional gusts of wind.
 //
 // The conversions around products stop arm64 from fusing them with the next
-// addition, so that every platform gives the same bits.
+// addition, so that every platform gives the same bits. Gusts are the exception: the
+// rarest draws go through a logarithm of the standard library, whose last bits may differ.
 package pendulum
 
 import (

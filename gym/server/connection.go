@@ -25,6 +25,7 @@ type connection struct {
 	stopping context.Context
 	socket   *websocket.Conn
 	poller   *poll.Poller
+	request  *stallGuard
 	envs     map[uint32]*hosted
 	lastID   uint32
 	// trusted is true if the client showed the server's token or key.
@@ -52,7 +53,7 @@ func newConnection(s *Server, socket *websocket.Conn) *connection {
 	socket.SetReadLimit(8 * int64(s.MaxMessage))
 	c := &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
 	c.account = account{limits: &s.Limits, total: &s.reserved}
-	c.checkMail = c.hasMail
+	c.checkMail, c.request = c.hasMail, newStallGuard(socket, s.MaxStall)
 	return c
 }
 
@@ -67,7 +68,8 @@ func (c *connection) serve(ctx context.Context) error {
 			return in.err
 		}
 		form := in.form
-		reply, err := c.handle(form, in.message)
+		c.request.begin(in.message)
+		reply, err := c.handle(form, c.request)
 		if ctx.Err() != nil {
 			c.sayGoodbye()
 			return ctx.Err()
@@ -78,6 +80,8 @@ func (c *connection) serve(ctx context.Context) error {
 			form = websocket.TextMessage
 			reply, _ = c.withID(wire.Failure{Error: refusal})
 		}
+		// A client that is slow to read holds only its reply.
+		c.giveBack(c.borrowed - cap(reply))
 		// Moving a deadline costs as much as a small step, so it is moved in strides.
 		if now := time.Now(); !now.Before(renewal) {
 			renewal = now.Add(c.MaxStall / 16)
@@ -87,7 +91,10 @@ func (c *connection) serve(ctx context.Context) error {
 			return err
 		}
 		c.id = nil // A client may send an id of any size, and then fall silent.
-		c.repay()
+		c.giveBack(c.borrowed)
+		if err := c.request.finish(); err != nil {
+			return err
+		}
 	}
 }
 
@@ -100,6 +107,7 @@ func (c *connection) sayGoodbye() {
 // leave gives back all that the connection holds.
 func (c *connection) leave() {
 	_ = c.socket.Close()
+	c.request.timer.Stop()
 	for id := range c.envs {
 		c.drop(id)
 	}
@@ -129,20 +137,23 @@ func (c *connection) guarded(work func() ([]byte, error)) (reply []byte, err err
 	return work()
 }
 
-// readText reads JSON. It borrows for each piece as it comes, and then for what parsing will take.
+// small is the size of the requests and replies that are served however full the server is.
+const small = 2 << 10
+
+// readingSize is what a message of text takes: a buffer that has doubled to hold it, and another like it in the parser.
+func readingSize(length int) int { return 5 * length }
+
+// readText reads JSON. It borrows for each piece as it comes, and then for the values in it.
 func (c *connection) readText(message io.Reader) ([]byte, error) {
-	const small = 2 << 10
 	text, err := io.ReadAll(io.LimitReader(message, small))
 	if len(text) < small {
 		return text, err
 	}
-	_ = c.socket.SetReadDeadline(time.Now().Add(c.MaxStall))
-	defer c.socket.SetReadDeadline(time.Time{}) //nolint:errcheck // A closed socket is the next read's to report.
 	for full := true; full && len(text) <= c.MaxMessage; {
-		piece := min(len(text), c.MaxMessage+1-len(text))
-		if err := c.borrow(2 * piece); err != nil {
+		if err := c.borrowUpTo(readingSize(len(text))); err != nil {
 			return nil, err
 		}
+		piece := min(len(text), c.MaxMessage+1-len(text))
 		text = slices.Grow(text, piece)
 		n, err := io.ReadFull(message, text[len(text):][:piece])
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
@@ -153,7 +164,7 @@ func (c *connection) readText(message io.Reader) ([]byte, error) {
 	if len(text) > c.MaxMessage {
 		return nil, gym.Errorf(wire.MessageTooLarge, "a message may have at most %d bytes", c.MaxMessage)
 	}
-	return text, c.borrow(6*len(text) + 64*bytes.Count(text, []byte{','}))
+	return text, c.borrowUpTo(readingSize(len(text)) + 64*bytes.Count(text, []byte{','}))
 }
 
 func (c *connection) handleText(message io.Reader) ([]byte, error) {
@@ -169,6 +180,11 @@ func (c *connection) handleText(message io.Reader) ([]byte, error) {
 	reply, err := c.answer(envelope.Verb, text)
 	if err != nil {
 		return nil, err
+	}
+	if size := textSize(reply); size > small {
+		if err := c.borrowUpTo(size); err != nil {
+			return nil, err
+		}
 	}
 	return c.withID(reply)
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"image"
 	"io"
+	"math"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/render"
 )
 
@@ -19,17 +22,39 @@ type studio struct {
 	footprint int
 }
 
-func studioFootprint(task *gym.Task, lanes int) int {
-	const timeline = 4 << 10
-	scenes := 1
+// fullestLane returns the most that a studio keeps of one lane: the longest decision, late in an episode.
+func fullestLane(task *gym.Task) []render.Scene {
+	ticks := 1
 	if task.Sight.MultiTick {
-		scenes = task.Rules.MaxInterval
+		ticks = task.Rules.MaxInterval
 	}
-	return lanes * (timeline + scenes*(400+16*len(task.World.State)))
+	s := studio{scenes: make([][]render.Scene, 1)}
+	for tick := range render.Timeline + ticks {
+		m := blankMoment(task)
+		m.Tick, m.Last = int64(tick), tick < render.Timeline
+		s.add(0, m)
+	}
+	return s.scenes[0]
 }
 
-// painterFootprint covers a frame, its backdrop, its reply and the letters drawn in it.
-func painterFootprint(size int) int { return 13*size*size + 1<<20 }
+func blankMoment(task *gym.Task) gym.Moment {
+	variables := len(task.World.State)
+	return gym.Moment{State: make([]float64, variables), Seen: make([]float64, variables), Control: make([]float32, task.World.Control.Width())}
+}
+
+func (s *studio) resize(task *gym.Task, size int) {
+	s.painter, s.reply = render.NewPainter(task, size), make([]byte, wire.HeaderSize+3*size*size+1)
+}
+
+// painterSize returns what a studio holds to draw frames of a size.
+func painterSize(task *gym.Task, size int) int {
+	const letters = 1 << 20
+	return letters + footprint.Scaled(size*size, 100*100, func(pixels int) any {
+		s := new(studio)
+		s.resize(task, int(math.Sqrt(float64(pixels))))
+		return s
+	}, task, tabular.Of(task.Dynamics))
+}
 
 func (s *studio) add(lane int, m gym.Moment) {
 	var scene render.Scene
@@ -60,13 +85,13 @@ func (c *connection) paint(h *hosted, view wire.View) (*image.RGBA, int, error) 
 		return nil, 0, gym.Errorf(wire.BadRequest, "the latest decision has %d ticks, so back cannot be %d", len(scenes), view.Back).In("back")
 	}
 	if s.painter == nil || s.painter.Size() != size {
-		if more := painterFootprint(size) - s.footprint; more > 0 {
+		if more := painterSize(h.task, size) - s.footprint; more > 0 {
 			if err := c.borrow(more); err != nil {
 				return nil, 0, err
 			}
 			s.footprint, h.footprint = s.footprint+more, h.footprint+c.keep(more)
 		}
-		s.painter, s.reply = render.NewPainter(h.engine.Task(), size), make([]byte, wire.HeaderSize+3*size*size+1)
+		s.resize(h.task, size)
 	}
 	return s.painter.Paint(&scenes[len(scenes)-1-view.Back]), len(scenes), nil
 }

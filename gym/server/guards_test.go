@@ -98,7 +98,7 @@ func TestHandshakes(t *testing.T) {
 func TestMemoryAndConnectionsAreSharedOutAndComeBack(t *testing.T) {
 	limits := server.Limits{MaxConnectionMemory: 20 << 20, MaxMemory: 30 << 20, MaxConnections: 3}
 	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: limits})
-	const large = `{"verb":"make","task":"Pendulum-v1","lanes":120000}`
+	const large = `{"verb":"make","task":"Pendulum-v1","lanes":150000}`
 	first, second, small := dial(t, url), dial(t, url), dial(t, url)
 	require.Contains(t, first.ask(large), `"env":1`)
 	require.Equal(t, wire.ConnectionMemory, first.refusal(large).Code)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/shared"
 	"github.com/peekgym/peekgym/internal/vec"
 	"github.com/peekgym/peekgym/render"
@@ -19,6 +20,8 @@ type hosted struct {
 
 	// footprint is what it holds of its connection's memory.
 	footprint int
+	// textSize is what a step's reply takes as JSON, once that has been needed.
+	textSize int
 
 	// studio is set if the environment can be rendered.
 	studio *studio
@@ -57,6 +60,18 @@ func host(engine *gym.Engine, share, rendered bool) *hosted {
 	return h
 }
 
+// replySize returns the most that a reply which spells the environment out can take.
+func (h *hosted) replySize() int {
+	if h.textSize == 0 {
+		reply := h.frame.JSON(wire.VerbStep)
+		h.textSize = textSize(reply) + footprint.Of(reply["observation"])
+		if h.frame.Final != nil {
+			h.textSize += textSize(reply["observation"])
+		}
+	}
+	return h.textSize
+}
+
 func (h *hosted) reset(arguments wire.ResetArguments) error {
 	h.aim()
 	return h.engine.Reset(arguments.How(), &h.frame.Result)
@@ -73,5 +88,5 @@ func (h *hosted) close() {
 		h.memory.Close()
 	}
 	// A watcher may hold on to h, but must not keep its memory alive.
-	h.engine, h.frame, h.actions, h.studio = nil, nil, nil, nil
+	h.engine, h.task, h.frame, h.actions, h.studio = nil, nil, nil, nil, nil
 }

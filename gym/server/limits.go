@@ -7,6 +7,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 )
 
 // Limits keep one client from hurting another. A zero takes its value from [DefaultLimits].
@@ -42,7 +43,7 @@ const (
 	maxJobs = 2
 )
 
-// account is a connection's memory. Its figures are estimates, and each is made before the memory is taken.
+// account is a connection's memory. Package footprint gives its figures, before the memory is taken.
 type account struct {
 	limits *Limits
 	total  *atomic.Int64
@@ -76,11 +77,23 @@ func (a *account) keep(size int) int {
 
 func (a *account) release(size int) { a.change(-size) }
 
-func (a *account) repay() {
-	if a.borrowed > 0 {
-		a.release(a.keep(a.borrowed))
+// giveBack returns some of what was borrowed.
+func (a *account) giveBack(size int) {
+	if size > 0 {
+		a.release(a.keep(size))
 	}
 }
+
+// borrowUpTo makes what the request has borrowed at least so much.
+func (a *account) borrowUpTo(size int) error {
+	if size <= a.borrowed {
+		return nil
+	}
+	return a.borrow(size - a.borrowed)
+}
+
+// textSize returns what a reply takes while it is written as JSON: its buffer doubles as it grows, and is then copied.
+func textSize(reply any) int { return 4 * footprint.JSON(reply) }
 
 // change returns the server's new total, which leaves out the allowances.
 func (a *account) change(size int) int64 {

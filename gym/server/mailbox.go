@@ -59,6 +59,9 @@ func (c *connection) collect(env *hosted, id uint32) error {
 }
 
 func (c *connection) ring(header wire.Header) ([]byte, error) {
+	if err := c.request.finish(); err != nil {
+		return nil, err
+	}
 	if err := c.undelivered; err != nil {
 		c.undelivered = nil
 		c.withdraw(header.Env)

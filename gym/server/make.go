@@ -2,16 +2,37 @@ package server
 
 import (
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/parallel"
 )
 
-// build makes a task within the connection's memory.
-func (c *connection) build(ref wire.TaskRef) (*gym.Task, error) {
-	catalog := c.Catalog
+// build makes a task within the connection's memory. What the task holds, which is its size, stays borrowed.
+func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err error) {
+	// Options are copied a few times on their way into their fields.
+	if err := c.borrow(4 * ref.Options.Size()); err != nil {
+		return nil, 0, err
+	}
+	catalog, before := c.Catalog, c.borrowed
 	catalog.Reserve = c.borrow
-	return catalog.Task(ref.Task, ref.Options)
+	if task, err = catalog.Task(ref.Task, ref.Options); err != nil {
+		return nil, 0, err
+	}
+	c.giveBack(c.borrowed - before)
+	size = footprint.Of(task)
+	return task, size, c.borrow(size)
+}
+
+// batchSize returns the bytes that a hosted batch will hold, besides its task.
+func batchSize(task *gym.Task, batch gym.Batch, rendered bool) int {
+	size := footprint.Scaled(batch.Lanes, batch.Even(), func(lanes int) any {
+		engine, _ := task.New(batch.WithLanes(lanes)) // The batch has been checked.
+		return host(engine, false, rendered)
+	}, task)
+	if rendered {
+		size += batch.Lanes * footprint.Of(fullestLane(task))
+	}
+	return size
 }
 
 func (c *connection) make(request wire.Make) (any, error) {
@@ -24,7 +45,7 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	task, err := c.build(request.TaskRef)
+	task, taskSize, err := c.build(request.TaskRef)
 	if err != nil {
 		return nil, err
 	}
@@ -32,25 +53,22 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err := c.checkStep(spec); err != nil {
 		return nil, err
 	}
-	footprint := task.Footprint(batch) + wire.Footprint(spec)
-	if request.Render {
-		footprint += studioFootprint(task, batch.Lanes)
-	}
-	if err := c.borrow(footprint); err != nil {
+	size := batchSize(task, batch, request.Render)
+	if err := c.borrow(size); err != nil {
 		return nil, err
 	}
 	engine, err := task.New(batch)
 	if err != nil {
 		return nil, err
 	}
-	// What building the task borrowed covers what it keeps: its tables, and the text that they came from.
-	if model := tabular.Of(task.Dynamics); model != nil {
-		footprint += model.Footprint() + request.Options.Size()
+	// Nothing may be refused once the environment is there.
+	if err := c.borrow(textSize(wire.Made{Spec: spec, Layout: wire.NewLayout(spec), Mailbox: new(wire.Mailbox)}) + 1<<10); err != nil {
+		return nil, err
 	}
 	env := host(engine, request.Share && c.Private, request.Render)
 	c.directory.add(env)
 	c.lastID++
-	env.id, env.footprint, c.envs[c.lastID] = c.lastID, c.keep(footprint), env
+	env.id, env.footprint, c.envs[c.lastID] = c.lastID, c.keep(size+taskSize), env
 	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox, Live: env.live}, nil
 }
 

@@ -54,13 +54,13 @@ func (c *connection) find(id uint32) (*hosted, error) {
 	return env, nil
 }
 
-// findForText also borrows for a reply that spells the environment out.
+// findForText also borrows for a reply that spells the environment out, since a refusal must come before any change.
 func (c *connection) findForText(id uint32) (*hosted, error) {
 	env, err := c.find(id)
 	if err != nil {
 		return nil, err
 	}
-	return env, c.borrow(16 * len(env.frame.Memory))
+	return env, c.borrow(env.replySize())
 }
 
 func (c *connection) list(wire.Envelope) (any, error) {

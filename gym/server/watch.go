@@ -7,6 +7,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 )
 
 // tapSize is the most moments that wait for a watcher.
@@ -21,6 +22,8 @@ type tap struct {
 	moments []gym.Moment
 	// whole is true if the episode being filmed was caught from its start, and begun if the watcher has part of it.
 	whole, begun bool
+	// footprint is what it holds of its watcher's memory.
+	footprint int
 }
 
 func (t *tap) add(m gym.Moment) {
@@ -97,19 +100,28 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 	if !ok {
 		return nil, gym.Errorf(wire.UnknownEnv, "the server has no live environment %d", request.Live).In("live")
 	}
-	if c.tap == nil {
-		// Its moments, and their JSON, for as long as the connection lasts.
-		if err := c.borrow(tapSize << 10); err != nil {
+	if c.tap == nil || c.tap.env != env {
+		// One tap's moments may be on their way out while the next fill.
+		size := 2 * footprint.Scaled(tapSize, 64, func(n int) any {
+			moments := make([]gym.Moment, n)
+			for i := range moments {
+				moments[i] = blankMoment(env.task)
+			}
+			return moments
+		})
+		if err := c.borrow(size); err != nil {
 			return nil, err
 		}
-		c.keep(tapSize << 10)
-	}
-	if c.tap == nil || c.tap.env != env {
 		c.leaveAudience()
-		c.tap = &tap{env: env}
+		c.tap = &tap{env: env, footprint: c.keep(size)}
 		c.tap.take()
 		env.audience.taps.Store(new(slices.Concat(env.audience.list(), []*tap{c.tap})))
 		reply.Task, reply.Options = env.task.ID, env.task.Options()
+		// A watcher that is refused its first reply must be sent it again.
+		if err := c.borrowUpTo(textSize(reply)); err != nil {
+			c.leaveAudience()
+			return nil, err
+		}
 	}
 	return reply, nil
 }
@@ -119,6 +131,8 @@ func (c *connection) leaveAudience() {
 	if c.tap != nil {
 		audience := &c.tap.env.audience
 		audience.taps.Store(new(slices.DeleteFunc(slices.Clone(audience.list()), func(t *tap) bool { return t == c.tap })))
+		c.release(c.tap.footprint)
+		c.tap = nil
 	}
 }
 

@@ -73,12 +73,6 @@ func New(header Header, row func(state, action int) []Outcome) *Model {
 	return m
 }
 
-// Footprint estimates the bytes of a model of the given size. Building it takes up to three times that.
-func Footprint(states, rows, outcomes int) int { return 48*states + 4*rows + 44*outcomes }
-
-// Footprint estimates the model's bytes.
-func (m *Model) Footprint() int { return Footprint(len(m.States), len(m.offsets), len(m.outcomes)) }
-
 // Outcomes returns what may follow an action in a state. The caller must not change it.
 func (m *Model) Outcomes(state, action int) []Outcome {
 	row := state*len(m.Actions) + action

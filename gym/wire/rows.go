@@ -35,15 +35,6 @@ func ActionsSize(spec gym.Spec) int {
 	return HeaderSize + size
 }
 
-// Footprint estimates the bytes of an environment's Frame and Actions.
-func Footprint(spec gym.Spec) int {
-	size := NewLayout(spec).FinalSize + ActionsSize(spec)
-	if !spec.Action.Continuous() {
-		size += 4 * spec.Lanes * (spec.Action.Width() + 2*spec.Observation.Width())
-	}
-	return size
-}
-
 func orNew(memory []byte, size int) []byte {
 	if memory == nil {
 		return vec.Aligned(size)

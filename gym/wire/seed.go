@@ -82,8 +82,8 @@ func parseSeed(text []byte) (*big.Int, error) {
 	if string(text) == "null" {
 		return nil, nil
 	}
-	if len(text) <= maxSeedDigits {
-		if seed, ok := new(big.Int).SetString(string(bytes.Trim(text, `"`)), 10); ok {
+	if digits := bytes.Trim(text, `"`); len(digits) <= maxSeedDigits {
+		if seed, ok := new(big.Int).SetString(string(digits), 10); ok {
 			return seed, nil
 		}
 	}

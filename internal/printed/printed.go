@@ -18,6 +18,19 @@ func Name(name any) string {
 	return text
 }
 
+// Text escapes the control characters of a message, other than its line breaks, so that none can drive a terminal.
+func Text(message string) string {
+	var text strings.Builder
+	for _, r := range message {
+		if unicode.IsControl(r) && r != '\n' {
+			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}
+
 // AtLeast writes an upper bound to six digits, rounded up so that it still holds.
 func AtLeast(bound float64) string {
 	text := fmt.Sprintf("%.6g", bound)

@@ -34,3 +34,15 @@ func TestDecodeNamesTheCause(t *testing.T) {
 		require.ErrorContains(t, Decode("option", values, &example{}), want)
 	}
 }
+
+func TestOnlyLikelySlipsGetAGuess(t *testing.T) {
+	known := []string{"cost", "rewards", "CartPole-v1", "ChainInterval-v0", "red\x1b[31m"}
+	for name, want := range map[string]string{"cots": "cost", "reward": "rewards", "cartpole": "CartPole-v1", "ChainInterval-v1": "ChainInterval-v0"} {
+		require.Contains(t, Unknown("name", name, known), `did you mean "`+want+`"?`)
+	}
+	for _, name := range []string{"delay", "Acrobot-v1", "x"} {
+		require.NotContains(t, Unknown("name", name, known), "did you mean")
+	}
+	require.NotContains(t, Unknown("key", "costs", []string{"transitions", "rewards"}), "did you mean")
+	require.NotContains(t, Unknown("name", "red", known), "\x1b")
+}

@@ -54,6 +54,13 @@ def test_no_pickle_or_spec_holds_the_token_and_copies_work(kind, locked):
         assert_same(twin.reset(seed=1), env.reset(seed=1))
 
 
+def test_gymnasiums_own_vector_holds_no_token(locked):
+    env = gym.make_vec(NAME, 2, vectorization_mode="sync", url=locked, token=TOKEN)
+    env.reset(seed=0)
+    assert TOKEN not in repr([env.spec, env.spec.to_json(), cloudpickle.dumps(list(env.env_fns))])
+    assert_same(gym.make_vec(env.spec).reset(seed=1), env.reset(seed=1))
+
+
 def test_a_spec_makes_another_in_this_process(locked):
     env = gym.make(NAME, url=locked, token=TOKEN)
     for spec in (env.spec, pickle.loads(pickle.dumps(env.spec)), EnvSpec.from_json(env.spec.to_json())):
@@ -161,6 +168,13 @@ def test_no_close_reason_repeats_the_token():
 )
 def test_no_bad_keyword_repeats_the_token(keywords, locked):
     assert TOKEN not in failure("token|url", **{"url": locked, "token": TOKEN} | keywords)
+
+
+def test_gymnasiums_list_of_keywords_in_a_type_error_holds_no_token(monkeypatch):
+    monkeypatch.setattr(peekgym.Env, "__init__", lambda _: None)
+    with pytest.raises(TypeError, match="with kwargs") as caught:
+        gym.make(NAME, token=TOKEN)
+    assert TOKEN not in str(caught.value)
 
 
 def test_both_clients_check_the_pin(monkeypatch, config_dir):

@@ -8,7 +8,7 @@ from typing import Any
 
 import gymnasium
 
-from peekgym import _limits, _listings, _server
+from peekgym import _limits, _listings, _server, _tokens
 from peekgym._connection import Address, Connection
 
 
@@ -55,7 +55,7 @@ def _add(task: dict[str, Any]) -> str:
             vector_entry_point="peekgym:VectorEnv",
             reward_threshold=task.get("reward_threshold"),
             max_episode_steps=horizon,
-            kwargs={"task": task["id"], "horizon": horizon},
+            kwargs=_tokens.Keywords(task=task["id"], horizon=horizon),
         )
         spec = gymnasium.registry[name]
         if spec.version is not None:

@@ -37,3 +37,12 @@ def echoed(stand_in: str | None, text: str) -> bool:
     """Whether a peer's words repeat the token."""
     token = reveal(stand_in)
     return bool(token) and token in text
+
+
+class Keywords(dict[str, Any]):
+    """An id's registered keywords. Gymnasium adds the caller's to a copy, which it may then print or keep."""
+
+    def update(self, *others: Any, **more: Any) -> None:
+        super().update(*others, **more)
+        if "token" in self:
+            self["token"] = hide(self["token"])

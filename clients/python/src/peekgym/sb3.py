@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import KVWriter
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
-from peekgym import Env, VectorEnv, _lanes, _old_gymnasium
+from peekgym import Env, VectorEnv, _lanes, _old_gymnasium, _tokens
 from peekgym._batch import Batch
 from peekgym._interrupts import guarded
 from peekgym._sb3_monitor import KEYWORDS, METHODS, TOTALS, BatchMonitor, Totals
@@ -41,6 +41,8 @@ def make_vec_env(
     It gives a ``PeekVecEnv``, unless an argument needs an environment for each lane, as ``wrapper_class`` does.
     """
     options = dict(**(env_kwargs or {}), **options)
+    if "token" in options:
+        options["token"] = _tokens.hide(options["token"])  # SubprocVecEnv pickles the options.
     monitor_kwargs = dict(monitor_kwargs or {})
     asked_for = monitor_kwargs.get("info_keywords", ())
     monitor_kwargs["info_keywords"] = (*asked_for, *(key for key in TOTALS if key not in asked_for))
