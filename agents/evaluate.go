@@ -69,6 +69,9 @@ func Streams(seed uint64, count int) []gym.Stream {
 }
 
 func (e *Episodes) play(ctx context.Context, source Source, policy Policy, first, lanes int) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	env, err := source.Open(gym.Batch{Lanes: lanes, Threads: 1, Totals: true})
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func (t *Table) String() string {
 		})
 	}
 	text := fmt.Sprintf("%s, %d episodes from seed %d. Agents are ranked, and compared with the clock, by discounted return.\n"+
-		"The 95%% intervals have the error of both the training seeds and the episodes.\n\n%s", t.Task, t.Episodes, t.Seed, markdown.Table(rows))
+		"The 95%% intervals have the error of both the training seeds and the episodes.\n\n%s", t.Title, t.Episodes, t.Seed, markdown.Table(rows))
 	if slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Runs == 1 && r.runs[0].Learns }) {
 		text += "\nA learner with one run is measured as that one policy. To measure the learner, give it more --seeds.\n"
 	}

@@ -29,7 +29,7 @@ func (t *Table) Save(folder string) error {
 
 func (t *Table) charts() map[string]plot.Chart {
 	learning := plot.Chart{
-		Title: fmt.Sprintf("%s: the mean over training seeds, on %d episodes", t.Task, min(t.Episodes, curveEpisodes)),
+		Title: fmt.Sprintf("%s: the mean over training seeds, on %d episodes", t.Title, min(t.Episodes, curveEpisodes)),
 		X:     "thousands of training steps", Y: "discounted return",
 	}
 	for _, r := range t.Rows {
@@ -44,11 +44,11 @@ func (t *Table) charts() map[string]plot.Chart {
 	return map[string]plot.Chart{
 		"learning.png": learning,
 		"looks.png": {
-			Title: t.Task + ": a point for each price", X: "looks in an episode", Y: "task return, with 95% intervals",
+			Title: t.Title + ": a point for each price", X: "looks in an episode", Y: "task return, with 95% intervals",
 			Series: t.byAgent(func(r Row) (float64, agents.Estimate) { return r.Looks.Mean, r.TaskReturn }),
 		},
 		"prices.png": {
-			Title: t.Task, X: "price of a look", Y: "discounted return, with 95% intervals",
+			Title: t.Title, X: "price of a look", Y: "discounted return, with 95% intervals",
 			Series: t.byAgent(func(r Row) (float64, agents.Estimate) { return r.Price, r.DiscountedReturn }),
 		},
 	}

@@ -29,7 +29,9 @@ type Row struct {
 
 // Table is a sweep's result.
 type Table struct {
-	Task     string `json:"task"`
+	Task string `json:"task"`
+	// Title heads the table and its plots.
+	Title    string `json:"-"`
 	Episodes int    `json:"episodes"`
 	Seed     uint64 `json:"seed"`
 	// Objective names the measure of the ranks, the differences from the clock and the curves.
@@ -39,7 +41,7 @@ type Table struct {
 
 // Tabulate groups runs, of which there must be some, by price and agent.
 func Tabulate(runs []Run) *Table {
-	t := &Table{Task: runs[0].Task, Episodes: runs[0].episodes(), Seed: runs[0].Seed, Objective: gym.Objective}
+	t := &Table{Task: runs[0].Task, Title: runs[0].Task, Episodes: runs[0].episodes(), Seed: runs[0].Seed, Objective: gym.Objective}
 	for _, run := range runs {
 		i := t.find(run.Agent, run.price())
 		if i < 0 {

@@ -170,5 +170,7 @@ func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, err
 	if err != nil {
 		return nil, err
 	}
-	return bench.Tabulate(append(runs, others...)), nil
+	table := bench.Tabulate(append(runs, others...))
+	table.Title = task.Title()
+	return table, nil
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // Main runs the command line, and exits with status 1 if the command fails.
 func Main(catalog gym.Catalog) {
 	if err := New(catalog).ExecuteContext(untilSignal()); err != nil {
-		fmt.Fprintln(os.Stderr, "peekgym:", err)
+		fmt.Fprintln(os.Stderr, "peekgym:", printed.Text(err.Error()))
 		os.Exit(1)
 	}
 }

@@ -61,6 +61,12 @@ func TestSolveAModelFile(t *testing.T) {
 	require.Equal(t, []string{"flush"}, solution.States[2].Actions)
 }
 
+func TestAModelsFileNamesItsOutput(t *testing.T) {
+	for _, line := range []string{"solve", "eval --agent random --episodes 2", "bench --agents random --episodes 2 --out " + t.TempDir()} {
+		require.Contains(t, strings.SplitN(run(t, line, pump), "\n", 2)[0], "pump.yaml")
+	}
+}
+
 func TestReproduceHansen(t *testing.T) {
 	folder := t.TempDir()
 	out := run(t, "reproduce hansen --out", folder)

@@ -15,6 +15,7 @@ import (
 	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // playing is a task and a policy for it, as the flags of eval and watch give them.
@@ -99,7 +100,7 @@ func noteDifferences(w io.Writer, trained *agents.Trained, task *gym.Task) {
 		}
 	}
 	if len(differences) > 0 {
-		fmt.Fprintf(w, "note: this policy was made for %s\n", strings.Join(differences, ", "))
+		fmt.Fprintf(w, "note: this policy was made for %s\n", printed.Text(strings.Join(differences, ", ")))
 	}
 }
 

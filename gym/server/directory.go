@@ -53,9 +53,6 @@ func (c *connection) live(wire.Envelope) (any, error) {
 	}
 	c.directory.turn.Lock()
 	defer c.directory.turn.Unlock()
-	if err := c.borrow(400 * len(c.directory.envs)); err != nil {
-		return nil, err
-	}
 	all := []wire.Live{}
 	for id, env := range c.directory.envs {
 		all = append(all, wire.Live{Live: id, Task: env.task.ID, Sensing: env.task.Rules.Sensing, Lanes: env.lanes, Steps: env.steps.Load()})
