@@ -6,6 +6,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/memory"
 )
 
@@ -31,7 +32,12 @@ func Footprint(trainer Trainer, task *gym.Task) int {
 
 // StartFootprint estimates the bytes of what [Run.Start] opens: the lanes, a step's result and a snapshot.
 func StartFootprint(task *gym.Task, lanes int) int {
-	return 3 * task.Footprint(trainingBatch(lanes))
+	return task.Footprint(trainingBatch(lanes), func(engine *gym.Engine) any {
+		// The last checkpoint's snapshot is held while the next is made.
+		first, _ := engine.Snapshot()
+		second, _ := engine.Snapshot()
+		return []any{engine, gym.NewResult(engine.Spec()), first, second}
+	})
 }
 
 // RunsThatFit returns how many runs of a trainer there is memory for at once, or an error if there is not for one.
@@ -56,7 +62,7 @@ func HeaderRoom(task *gym.Task) int {
 func TaskRoom(task *gym.Task) int {
 	size := HeaderRoom(task)
 	if model := tabular.Of(task.Dynamics); model != nil {
-		size += model.Footprint()
+		size += footprint.Of(model)
 	}
 	return size
 }

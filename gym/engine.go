@@ -3,6 +3,7 @@ package gym
 import (
 	"slices"
 
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/parallel"
 	"github.com/peekgym/peekgym/internal/settings"
 )
@@ -96,13 +97,15 @@ func (b Batch) threads() int {
 	return max(1, min(parallel.Cores(), b.Lanes/lanesPerThread))
 }
 
-// Even is a number of lanes from which a batch's memory rises evenly with more. The batch must have passed Check.
-func (b Batch) Even() int { return BlockSize * b.threads() }
-
-// WithLanes returns a batch of another size that is as like this one as can be.
-func (b Batch) WithLanes(lanes int) Batch {
-	b.Lanes, b.Threads = lanes, b.threads()
-	return b
+// Footprint returns the bytes that a batch would hold besides its task, with whatever is built around its engine.
+// It measures small ones. The batch must have passed Check.
+func (t *Task) Footprint(batch Batch, around func(*Engine) any) int {
+	batch.Threads = batch.threads()
+	return footprint.Scaled(batch.Lanes, BlockSize*batch.Threads, func(lanes int) any {
+		batch.Lanes = lanes
+		engine, _ := t.New(batch)
+		return around(engine)
+	}, t)
 }
 
 // New makes a batch of the task. It must be reset before its first step.

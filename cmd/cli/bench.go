@@ -171,6 +171,6 @@ func (f *benchFlags) run(command *cobra.Command, name string) (*bench.Table, err
 		return nil, err
 	}
 	table := bench.Tabulate(append(runs, others...))
-	table.Title = task.Title()
+	table.Title = f.Sources[0].Task.Title()
 	return table, nil
 }

@@ -25,10 +25,7 @@ func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err erro
 
 // batchSize returns the bytes that a hosted batch will hold, besides its task.
 func batchSize(task *gym.Task, batch gym.Batch, rendered bool) int {
-	size := footprint.Scaled(batch.Lanes, batch.Even(), func(lanes int) any {
-		engine, _ := task.New(batch.WithLanes(lanes)) // The batch has been checked.
-		return host(engine, false, rendered)
-	}, task)
+	size := task.Footprint(batch, func(engine *gym.Engine) any { return host(engine, false, rendered) })
 	if rendered {
 		size += batch.Lanes * footprint.Of(fullestLane(task))
 	}
