@@ -135,7 +135,7 @@ func (f *benchFlags) prepare(ctx context.Context, name string) ([]bench.Run, err
 	if len(others)+len(f.names) == 0 {
 		return nil, errors.New("give --agents, or results to --include")
 	}
-	if f.costs == nil {
+	if len(f.costs) == 0 {
 		f.costs = []float64{task.Rules.Cost}
 	}
 	for _, cost := range distinct(f.costs) {
