@@ -33,8 +33,9 @@ type clockSearch struct {
 	*problem
 	optimum *intervals
 	best    *Clock
-	// likeliest is the optimum's interval from the start. Periods near it go first, so that most ranges are ruled out early.
-	likeliest Ticks
+	tried   map[Ticks]bool
+	// last is the longest period that may be the best.
+	last Ticks
 	// swept adds up the periods that have been solved for. Past patience, long ones are only sampled, and sampled is set.
 	swept   int
 	sampled bool
@@ -48,12 +49,24 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 		best = &Clock{1, p.startValue(optimum.values), Schedule{optimum.policy()}}
 		return best, best
 	}
+	c := &clockSearch{problem: p, optimum: optimum, tried: map[Ticks]bool{1: true}}
+	everyTick = c.solve(ctx, 1)
+	never := p.neverLooking()
+	c.best = p.better(everyTick, never)
+	c.last = p.limit()
+	// A good clock rules most ranges out, so the likeliest periods go first: the optimum's own, and then powers of two while they gain.
 	start := slices.Index(p.model.Starts, slices.Max(p.model.Starts))
-	c := &clockSearch{problem: p, optimum: optimum, likeliest: min(optimum.decisions[start].ticks, p.limit())}
-	everyTick = c.within(ctx, 1, 1)
-	c.best = p.better(everyTick, p.neverLooking())
-	if c.likeliest > 1 && c.likeliest < p.limit() {
-		c.try(ctx, c.likeliest)
+	if likeliest := optimum.decisions[start].ticks; likeliest <= c.last {
+		c.try(ctx, likeliest)
+	}
+	for period := Ticks(2); period <= c.last; period *= 2 {
+		c.try(ctx, period)
+		if c.best == nil || c.best.Period != period {
+			break
+		}
+	}
+	if never != nil && p.discount < 1 {
+		c.last = min(c.last, c.lastThatMayGain(never))
 	}
 	c.explore(ctx, 2, p.longest)
 	if c.sampled && c.best != nil && c.best.Period != Never {
@@ -66,44 +79,73 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 	return everyTick, c.best
 }
 
-// within returns the best policy for a range of intervals, if it beats the best clock yet.
-func (c *clockSearch) within(ctx context.Context, shortest, longest Ticks) *Clock {
+// lastThatMayGain returns the period past which even playing the optimum from the first look on would not beat the best clock.
+func (c *clockSearch) lastThatMayGain(never *Clock) Ticks {
+	lead := 0.0
+	for _, held := range c.rewards.held {
+		for state, x := range held {
+			lead = max(lead, c.optimum.values[state]-x)
+		}
+	}
+	ticks := math.Log((c.toBeat(c.best)-never.StartValue)/lead) / math.Log(c.discount)
+	return Ticks(min(max(ticks, 1), maxInterval))
+}
+
+// from returns a solver for a range of intervals. It begins at the optimum's values, which are too high.
+func (c *clockSearch) from(shortest, longest Ticks) *intervals {
 	v := c.intervals(shortest, longest)
 	copy(v.values, c.optimum.values)
 	c.swept += int(v.reach())
+	return v
+}
+
+// solve returns the clock of a period, if it is the best yet.
+func (c *clockSearch) solve(ctx context.Context, period Ticks) *Clock {
+	v := c.from(period, period)
 	reached, err := v.solve(ctx, c.toBeat(c.best))
-	if err != nil || !reached || c.startValue(v.values) <= c.toBeat(c.best) {
+	if err != nil || !reached || c.startValue(v.values) <= c.toBeat(c.best) || v.checkDuration(ctx) != nil {
 		return nil
 	}
-	if shortest == longest && v.checkDuration(ctx) != nil {
-		return nil
-	}
-	return &Clock{shortest, c.startValue(v.values), Schedule{v.policy()}}
+	return &Clock{period, c.startValue(v.values), Schedule{v.policy()}}
 }
 
 func (c *clockSearch) try(ctx context.Context, period Ticks) {
-	c.best = c.better(c.best, c.within(ctx, period, period))
+	if !c.tried[period] {
+		c.tried[period] = true
+		c.best = c.better(c.best, c.solve(ctx, period))
+	}
+}
+
+// rulesOut reports whether no period in a range can beat the best clock. A doubt is settled by splitting the range.
+func (c *clockSearch) rulesOut(ctx context.Context, shortest, longest Ticks) bool {
+	// On a large model, ruling out all longer periods at once costs more than trying those up to the last.
+	if longest == Never && c.states > 256 {
+		return false
+	}
+	if longest != Never && c.best != nil && shortest <= c.best.Period && c.best.Period <= longest {
+		return false
+	}
+	v := c.from(shortest, longest)
+	v.hasty = true
+	reached, err := v.solve(ctx, c.toBeat(c.best))
+	return err != nil || !reached || c.startValue(v.values) <= c.toBeat(c.best)
 }
 
 func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
 	middle := shortest + (longest-shortest)/2
 	if longest == Never {
-		middle = min(2*shortest, c.limit())
+		middle = min(2*shortest, c.last)
 	}
 	switch {
-	case shortest > c.limit() || c.toBeat(c.best) >= c.startValue(c.optimum.values):
+	case shortest > c.last || c.toBeat(c.best) >= c.startValue(c.optimum.values):
 	case shortest == longest:
 		c.try(ctx, shortest)
 	case c.swept > patience && shortest > longPeriod && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
 		c.sampled = true
-	case c.within(ctx, shortest, longest) == nil:
-	case c.likeliest <= middle:
+	case !c.rulesOut(ctx, shortest, longest):
 		c.explore(ctx, shortest, middle)
 		c.explore(ctx, middle+1, longest)
-	default:
-		c.explore(ctx, middle+1, longest)
-		c.explore(ctx, shortest, middle)
 	}
 }
 

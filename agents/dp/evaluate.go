@@ -160,8 +160,12 @@ func (e *evaluator) walk(dst []float64, node *suffix, pay payoff, fee float64, a
 	}
 	for turn := 0; ; turn++ {
 		m, values := &e.actions[node.action], e.scratch[forks][turn%2]
-		for _, state := range node.needed {
-			values[state] = e.discount * m.expect(int(state), after)
+		if len(node.needed) == e.states {
+			m.multiply(values, e.discount, after)
+		} else {
+			for _, state := range node.needed {
+				values[state] = e.discount * m.expect(int(state), after)
+			}
 		}
 		if pay.tick != nil {
 			for _, state := range node.needed {

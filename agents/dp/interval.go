@@ -3,6 +3,7 @@ package dp
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 // decision is a control and the ticks until the next look.
@@ -17,6 +18,8 @@ type intervals struct {
 	// Intervals run from shortest to the problem's longest. If unimodal, a search stops at its first decline.
 	shortest Ticks
 	unimodal bool
+	// hasty stops solving as soon as the start value seems to be above the floor.
+	hasty bool
 
 	values    []float64
 	decisions []decision
@@ -55,37 +58,52 @@ func (v *intervals) policy() Policy { return v.policyOf(v.decisions) }
 func (v *intervals) greedy(ctx context.Context, thorough bool) (chosen []decision, best, kept []float64) {
 	chosen, best, kept = make([]decision, v.states), filled(v.states, math.Inf(-1)), filled(v.states, math.Inf(-1))
 	v.greatest, v.unexplored = best, 0
-	// Under the unimodal search, previous has each control's values at the last interval, or +Inf once they have declined.
-	previous := make([][]float64, len(v.actions))
+	users := map[decision][]int32{}
+	for state, d := range v.decisions {
+		users[d] = append(users[d], int32(state))
+	}
+	declines := declines{previous: make([][]float64, len(v.actions))}
 	v.sweep(ctx, v.rewards, v.values, thorough, func(d decision, q []float64) bool {
-		climbing := !v.unimodal
-		var last []float64
+		for _, state := range users[d] {
+			kept[state] = q[state]
+		}
+		more := true
 		if v.unimodal && d.ticks != Never {
-			if previous[d.control] == nil {
-				previous[d.control] = filled(v.states, math.Inf(-1))
-			}
-			last = previous[d.control]
+			q, more = declines.hide(d, q)
+			more = more || slices.Contains(kept, math.Inf(-1))
 		}
 		for state, x := range q {
-			if d == v.decisions[state] {
-				kept[state], climbing = x, true
-			}
-			if last != nil {
-				if x < last[state] {
-					last[state] = math.Inf(1)
-					climbing = climbing || math.IsInf(kept[state], -1) && v.decisions[state].control == d.control
-					continue
-				}
-				last[state], climbing = x, true
-			}
 			// The noise of a policy that was worth far less must not hide the differences among better ones.
 			if x > best[state] && x-best[state] > min(v.noise[state]/2, v.tolerance(x)) {
 				best[state], chosen[state] = x, d
 			}
 		}
-		return climbing
+		return more
 	})
 	return chosen, best, kept
+}
+
+// declines is the 1993 paper's search, which tries no interval after one that is worse than the last.
+type declines struct {
+	// previous has each control's values at the last interval, or +Inf once they have declined.
+	previous [][]float64
+}
+
+// hide returns a decision's values with -Inf where they have declined, and whether some have not.
+func (s *declines) hide(d decision, q []float64) (shown []float64, climbing bool) {
+	if s.previous[d.control] == nil {
+		s.previous[d.control] = filled(len(q), math.Inf(-1))
+	}
+	last := s.previous[d.control]
+	shown = filled(len(q), math.Inf(-1))
+	for state, x := range q {
+		if x < last[state] {
+			last[state] = math.Inf(1)
+		} else {
+			last[state], shown[state], climbing = x, x, true
+		}
+	}
+	return shown, climbing
 }
 
 // progress is what one improvement did.
@@ -154,6 +172,9 @@ func (v *intervals) solve(ctx context.Context, floor float64) (bool, error) {
 		}
 		if err := v.evaluate(ctx, v.values, v.policy(), enough); err != nil {
 			return false, err
+		}
+		if v.hasty && round > 0 && v.startValue(v.values) > floor {
+			return true, nil
 		}
 		v.noise, settled = v.equations.noise(v.values), enough == exact
 		if !settled {

@@ -37,6 +37,18 @@ func (m *matrix) expect(state int, x []float64) float64 {
 	return sum
 }
 
+// multiply sets dst to a factor times the mean of x in every state. It is expect, without the cost of finding each row.
+func (m *matrix) multiply(dst []float64, factor float64, x []float64) {
+	next, chance, k := m.next, m.chance[:len(m.next)], 0
+	for state, end := range m.first[1:][:len(dst)] {
+		sum := 0.0
+		for ; k < int(end); k++ {
+			sum += chance[k] * x[next[k]]
+		}
+		dst[state] = factor * sum
+	}
+}
+
 func (m *matrix) successors(state int) []int32 { return m.next[m.first[state]:m.first[state+1]] }
 
 // predecessors lists, for each state, those that lead to it.
@@ -204,9 +216,9 @@ func (p *problem) follower(control int) int {
 
 // backup sets dst to the payoff of an action's tick, less a fee, plus the discounted mean of what comes after.
 func (p *problem) backup(dst []float64, pay payoff, action int, fee float64, after []float64) {
-	m, tick := &p.actions[action], pay.tick[action]
-	for state := range dst {
-		dst[state] = tick[state] - fee + p.discount*m.expect(state, after)
+	p.actions[action].multiply(dst, p.discount, after)
+	for state, x := range pay.tick[action][:len(dst)] {
+		dst[state] += x - fee
 	}
 }
 

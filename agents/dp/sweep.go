@@ -81,7 +81,7 @@ func (v *intervals) reach() Ticks {
 	reach := max(32, v.shortest)
 	for _, d := range v.decisions {
 		if d.ticks != Never {
-			reach = max(reach, 2*d.ticks)
+			reach = max(reach, d.ticks+d.ticks/2)
 		}
 	}
 	return min(reach, v.limit())
