@@ -80,6 +80,13 @@ func TestRanksFollowTheObjective(t *testing.T) {
 	require.Regexp(t, `(?s)by discounted return.*optimal.*clock.*lottery`, table.String())
 }
 
+func TestChanceDecidesNoRank(t *testing.T) {
+	task := build(t, "ChainInterval-v0", gym.Options{"cost": 2})
+	rows := tabulate(t, sweepOf(t, task, 1000, entrant(t, "optimal", nil), entrant(t, "gaussian-q", gym.Options{"steps": 500_000}))).Rows
+	require.Greater(t, rows[1].DiscountedReturn.Mean, rows[0].DiscountedReturn.Mean, "these episodes happen to favour the learner")
+	require.Equal(t, []int{1, 1}, []int{rows[0].Rank, rows[1].Rank})
+}
+
 func TestIntervalsCoverAKnownTruth(t *testing.T) {
 	const sweeps = 200
 	for name, c := range map[string]struct {

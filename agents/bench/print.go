@@ -20,16 +20,18 @@ func (r Row) overClock() agents.Estimate { return *cmp.Or(r.OverClock, new(agent
 
 func (t *Table) String() string {
 	ranked := slices.Clone(t.Rows)
-	slices.SortStableFunc(ranked, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Price, b.Price), a.Rank-b.Rank) })
-	rows := [][]string{{"price", "agent", "runs", "discounted return", "over clock", "net return", "task return", "looks"}}
+	slices.SortStableFunc(ranked, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(a.Price, b.Price), a.Rank-b.Rank, cmp.Compare(b.DiscountedReturn.Mean, a.DiscountedReturn.Mean))
+	})
+	rows := [][]string{{"price", "rank", "agent", "runs", "discounted return", "over clock", "net return", "task return", "looks"}}
 	for _, r := range ranked {
 		rows = append(rows, []string{
-			fmt.Sprint(r.Price), printed.Name(r.Agent), fmt.Sprint(r.Runs),
+			fmt.Sprint(r.Price), fmt.Sprint(r.Rank), printed.Name(r.Agent), fmt.Sprint(r.Runs),
 			r.DiscountedReturn.String(), r.overClock().String(), r.Return.String(), r.TaskReturn.String(), r.Looks.String(),
 		})
 	}
 	text := fmt.Sprintf("%s, %d episodes from seed %d. Agents are ranked, and compared with the clock, by discounted return.\n"+
-		"The 95%% intervals have the error of both the training seeds and the episodes.\n\n%s", t.Title, t.Episodes, t.Seed, markdown.Table(rows))
+		"The 95%% intervals have the error of both the training seeds and the episodes. Agents that differ by less share a rank.\n\n%s", t.Title, t.Episodes, t.Seed, markdown.Table(rows))
 	if slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Runs == 1 && r.runs[0].Learns }) {
 		text += "\nA learner with one run is measured as that one policy. To measure the learner, give it more --seeds.\n"
 	}

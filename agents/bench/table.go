@@ -15,7 +15,7 @@ type Row struct {
 	Agent string  `json:"agent"`
 	Price float64 `json:"price"`
 	Runs  int     `json:"runs"`
-	// Rank is 1 for the highest objective at its price.
+	// Rank is 1, plus the rows at its price that lead it in the objective by more than chance explains.
 	Rank int `json:"rank"`
 	agents.Scores
 	// OverClock is the objective less the clock's on the same episodes.
@@ -57,11 +57,11 @@ func Tabulate(runs []Run) *Table {
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		if k := t.find("clock", row.Price); k >= 0 && k != i {
-			row.compareWith(t.Rows[k].runs)
+			row.OverClock = new(row.lead(&t.Rows[k]))
 		}
 		row.Rank = 1
 		for _, other := range t.Rows {
-			if other.Price == row.Price && other.DiscountedReturn.Mean > row.DiscountedReturn.Mean {
+			if other.Price == row.Price && other.DiscountedReturn.Mean > row.DiscountedReturn.Mean && other.lead(row).Low > 0 {
 				row.Rank++
 			}
 		}
@@ -98,14 +98,17 @@ func (r *Row) summarise() {
 	}
 }
 
-// compareWith pairs each run with the clock's, episode by episode. A clock of several runs must have one for each.
-func (r *Row) compareWith(clock []Run) {
-	if len(clock) != 1 && len(clock) != len(r.runs) {
-		return
+// lead estimates the row's objective less another's, episode by episode. A single run is paired with
+// every run of the other row; otherwise runs are paired in order, as far as both rows have them.
+func (r *Row) lead(other *Row) agents.Estimate {
+	pairs := min(r.Runs, other.Runs)
+	if pairs == 1 {
+		pairs = max(r.Runs, other.Runs)
 	}
 	var differences [][]float64
-	for i, run := range r.runs {
-		differences = append(differences, agents.Subtract(run.Totals.DiscountedReturn, clock[i%len(clock)].Totals.DiscountedReturn))
+	for i := range pairs {
+		ours, theirs := r.runs[i%r.Runs], other.runs[i%other.Runs]
+		differences = append(differences, agents.Subtract(ours.Totals.DiscountedReturn, theirs.Totals.DiscountedReturn))
 	}
-	r.OverClock = new(agents.EstimateOver(differences))
+	return agents.EstimateOver(differences)
 }
