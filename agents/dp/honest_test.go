@@ -93,7 +93,10 @@ func TestWhatArithmeticCannotDeliverIsRefused(t *testing.T) {
 			require.ErrorContains(t, err, "floating point cannot give", name)
 		}
 	}
-	_, err := try(t, "ChainInterval-v0", gym.Options{"discount": 1 - 1e-12}, Defaults())
+	const cancelling = `{states: [a, b, c], actions: {go: {transitions: {a: b, b: c}, rewards: {a: 1e20, b: 1, c: -1e20}}}}`
+	_, err := try(t, "Tabular-v0", model(cancelling, gym.Options{"max_ticks": 3}), Defaults())
+	require.ErrorContains(t, err, "floating point cannot give")
+	_, err = try(t, "ChainInterval-v0", gym.Options{"discount": 1 - 1e-12}, Defaults())
 	require.ErrorContains(t, err, "floating point cannot give")
 	// The long-run average is -0.28331 a tick.
 	require.InDelta(t, -0.28331, 1e-7*solve(t, "ChainInterval-v0", gym.Options{"discount": 1 - 1e-7}, Defaults()).StartValue, 1e-5)

@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -56,6 +57,16 @@ func (c *crew) pick(ctx context.Context, share float64, offer func(state int, le
 		stages = append(stages, stage{values: values})
 	}
 	return t
+}
+
+// play returns the timetable of following given policies.
+func (p *problem) play(ctx context.Context, policyWith func(left Ticks) Policy) (*timetable, error) {
+	offer := func(state int, left Ticks) []Choice { return []Choice{policyWith(left)[state]} }
+	t := p.crew(maxProducts/workPerSecond).pick(ctx, 1, offer)
+	if t == nil {
+		return nil, cmp.Or(context.Cause(ctx), p.horizonTooLong(int(p.horizon)))
+	}
+	return t, nil
 }
 
 // searchStages improves a timetable by a search from every root, from the last tick back, and reports

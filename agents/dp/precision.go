@@ -65,9 +65,8 @@ func (e *evaluator) check(ctx context.Context, values, missed []float64) (doubt 
 		return 0, err
 	}
 	doubt = e.startValue(doubts)
-	if !(doubt <= 4*accuracy*max(math.Abs(e.startValue(values)), e.smallest)) {
-		return 0, gym.Errorf(Unsolvable, "floating point cannot give the start value to six digits: "+
-			"rewards and fees far larger than it cancel, and leave it uncertain by %.1g", doubt)
+	if err := e.checkDoubt(e.startValue(values), doubt); err != nil {
+		return 0, err
 	}
 	for state, x := range values {
 		if math.Abs(x) <= doubts[state] {
@@ -75,6 +74,37 @@ func (e *evaluator) check(ctx context.Context, values, missed []float64) (doubt 
 		}
 	}
 	return doubt, nil
+}
+
+func (p *problem) checkDoubt(value, doubt float64) error {
+	if doubt <= 4*accuracy*max(math.Abs(value), p.smallest) {
+		return nil
+	}
+	return gym.Errorf(Unsolvable, "floating point cannot give the start value to six digits: "+
+		"rewards and fees far larger than it cancel, and leave it uncertain by %.1g", doubt)
+}
+
+// checkTimetable refuses a start value that is what is left of far larger rewards and fees.
+func (p *problem) checkTimetable(ctx context.Context, t *timetable) error {
+	value := p.startValue(t.first())
+	if p.checkDoubt(value, rounding*p.largest*float64(p.horizon)) == nil {
+		return nil
+	}
+	sized := *p
+	sized.rewards = p.rewards.sizes()
+	sizes, err := sized.play(ctx, func(left Ticks) Policy { return t.schedule[left-1] })
+	if err != nil {
+		return err
+	}
+	return p.checkDoubt(value, rounding*p.startValue(sizes.first()))
+}
+
+// checkClock refuses an optimum that a clock beats by more than is accepted of any value.
+func (p *problem) checkClock(a *answer) error {
+	if a.bestClock != nil && a.bestClock.StartValue > a.bound+a.doubt+accuracy*max(math.Abs(a.bound), p.smallest) {
+		return imprecise()
+	}
+	return nil
 }
 
 // checkRareGains refuses values that a policy might beat by waiting for an outcome so rare that no one tick shows its gain.

@@ -96,7 +96,10 @@ func (p *problem) answer(ctx context.Context, settings Settings) (a *answer, err
 	} else {
 		a, err = p.answerHorizon(ctx, settings)
 	}
-	return a, cmp.Or(context.Cause(ctx), err)
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
+	}
+	return a, p.checkClock(a)
 }
 
 func (p *problem) answerEndless(ctx context.Context, settings Settings) (*answer, error) {
@@ -112,10 +115,6 @@ func (p *problem) answerEndless(ctx context.Context, settings Settings) (*answer
 	a.bound = p.startValue(a.values)
 	if !settings.SkipClocks {
 		a.everyTick, a.bestClock = p.clocks(ctx, v)
-	}
-	// A clock's rounding may be greater than the optimum's, but within what is accepted of any value.
-	if a.bestClock != nil && a.bestClock.StartValue > a.bound+a.doubt+accuracy*max(math.Abs(a.bound), p.smallest) && unexplored == 0 {
-		return nil, imprecise()
 	}
 	switch {
 	case p.free:
@@ -170,7 +169,7 @@ func (p *problem) answerHorizon(ctx context.Context, settings Settings) (*answer
 	if !settings.SkipClocks {
 		a.everyTick, a.bestClock = p.horizonClocks(ctx)
 	}
-	return a, nil
+	return a, p.checkTimetable(ctx, t)
 }
 
 // BestClock returns the best fixed period for the environment as it is played. The objective may be empty.

@@ -75,14 +75,11 @@ func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, e
 }
 
 func (p *problem) horizonValues(ctx context.Context, policy Policy) ([]float64, error) {
-	t := p.crew(maxProducts/workPerSecond).pick(ctx, 1, func(state int, _ Ticks) []Choice { return []Choice{policy[state]} })
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case t == nil:
-		return nil, p.horizonTooLong(int(p.horizon))
+	t, err := p.play(ctx, func(Ticks) Policy { return policy })
+	if err != nil {
+		return nil, err
 	}
-	return t.first(), nil
+	return t.first(), p.checkTimetable(ctx, t)
 }
 
 func (p *problem) endlessValues(ctx context.Context, policy Policy) ([]float64, error) {
