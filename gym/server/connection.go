@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"runtime/debug"
 	"slices"
@@ -75,7 +76,7 @@ func (c *connection) serve(ctx context.Context) error {
 			return ctx.Err()
 		}
 		if err != nil {
-			refusal := gym.AsError(err, wire.BadRequest)
+			refusal := brief(gym.AsError(err, wire.BadRequest))
 			c.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
 			form = websocket.TextMessage
 			reply, _ = c.withID(wire.Failure{Error: refusal})
@@ -96,6 +97,14 @@ func (c *connection) serve(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// brief cuts a refusal short. It may repeat a name of any length, and is sent however full the server is.
+func brief(refusal *gym.Error) *gym.Error {
+	cut := *refusal
+	cut.Message = fmt.Sprintf("%.*s", small, refusal.Message)
+	cut.Field = fmt.Sprintf("%.*s", small, refusal.Field)
+	return &cut
 }
 
 func (c *connection) sayGoodbye() {
@@ -140,8 +149,9 @@ func (c *connection) guarded(work func() ([]byte, error)) (reply []byte, err err
 // small is the size of the requests and replies that are served however full the server is.
 const small = 2 << 10
 
-// readingSize is what a message of text takes: a buffer that has doubled to hold it, and another like it in the parser.
-func readingSize(length int) int { return 5 * length }
+// readingSize is what a message of text takes: a buffer that has doubled to hold it,
+// another like it in the parser, and the parser's error, which quotes an unknown key whole.
+func readingSize(length int) int { return 6 * length }
 
 // readText reads JSON. It borrows for each piece as it comes, and then for the values in it.
 func (c *connection) readText(message io.Reader) ([]byte, error) {
@@ -164,7 +174,19 @@ func (c *connection) readText(message io.Reader) ([]byte, error) {
 	if len(text) > c.MaxMessage {
 		return nil, gym.Errorf(wire.MessageTooLarge, "a message may have at most %d bytes", c.MaxMessage)
 	}
-	return text, c.borrowUpTo(readingSize(len(text)) + 64*bytes.Count(text, []byte{','}))
+	return text, c.borrowUpTo(readingSize(len(text)) + valuesSize(text))
+}
+
+// valuesSize is what the values in a text take beyond its length. An escape, or a byte
+// past printable ASCII, takes up to three more bytes when it is parsed or quoted.
+func valuesSize(text []byte) int {
+	size := 64 * bytes.Count(text, []byte{','})
+	for _, b := range text {
+		if b > '~' || b == '\\' {
+			size += readingSize(3)
+		}
+	}
+	return size
 }
 
 func (c *connection) handleText(message io.Reader) ([]byte, error) {

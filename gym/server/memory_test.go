@@ -156,3 +156,18 @@ func TestBuildingAndSolvingStayWithinWhatTheyReserve(t *testing.T) {
 		require.Less(t, reserved, 8*peak+4<<20, "solving %s", c.id)
 	}
 }
+
+func TestALongUnknownKeyStaysWithinWhatItBorrows(t *testing.T) {
+	for _, letter := range []string{"a", "<", "\x7f", "\xff", "\u0080", `\b`} {
+		conn := unconnected()
+		request := `{"verb":"list","` + strings.Repeat(letter, 4<<20) + `":1}`
+		refuse := func() {
+			conn.giveBack(conn.borrowed)
+			_, err := conn.handleText(strings.NewReader(request))
+			require.ErrorContains(t, err, "unknown field")
+		}
+		// A buffer that is dropped in the middle of a collection still counts as live.
+		peak := min(peakDuring(refuse), peakDuring(refuse), peakDuring(refuse))
+		require.Less(t, peak, conn.borrowed, "%q", letter)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -116,4 +117,16 @@ func TestTextInErrorsCannotDriveATerminal(t *testing.T) {
 	}
 	s.ask(`{"verb":"make","task":"Chain-v0"}`)
 	require.Contains(t, s.ask(fmt.Sprintf(`{"verb":"reset","env":1,"seed":"1%0999d"}`, 0)), "observation")
+}
+
+func TestARefusalIsShortWhateverItNames(t *testing.T) {
+	s := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All()}))
+	for _, request := range []string{
+		`{"verb":"make","task":"Chain-v0","options":{"NAME":1}}`, `{"verb":"solve","task":"Chain-v0","arguments":{"NAME":1}}`,
+		`{"verb":"make","task":"Tabular-v0","options":{"model":{"states":2,"actions":{"NAME":{"rewards":"x"}}}}}`,
+	} {
+		reply := s.ask(strings.Replace(request, "NAME", strings.Repeat("<", 100_000), 1))
+		require.True(t, strings.HasPrefix(reply, `{"error":`), request)
+		require.Less(t, len(reply), 32<<10, request)
+	}
 }
