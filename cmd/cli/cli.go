@@ -40,14 +40,31 @@ func printer(command *cobra.Command) func(result any, forPeople func(io.Writer))
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	return func(result any, forPeople func(io.Writer)) error {
 		if *asJSON {
-			encoder := json.NewEncoder(command.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(result)
+			return printJSON(command.OutOrStdout(), result)
 		}
-		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		forPeople(table)
-		return table.Flush()
+		return printTable(command.OutOrStdout(), forPeople)
 	}
+}
+
+func printJSON(w io.Writer, result any) error {
+	text, err := json.MarshalIndent(result, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, printed.JSON(string(text)))
+	return err
+}
+
+// printTable aligns what write gives at its tabs.
+func printTable(w io.Writer, write func(io.Writer)) error {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	write(table)
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, printed.Text(text.String()))
+	return err
 }
 
 // parsePairs reads key=value flags. A value is JSON if it can be, and otherwise text.

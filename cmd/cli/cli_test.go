@@ -112,3 +112,18 @@ func TestMistakes(t *testing.T) {
 		require.ErrorContains(t, err, cause, line)
 	}
 }
+
+func TestNoNameDrivesTheTerminal(t *testing.T) {
+	for _, line := range []string{
+		"train Chain-v0 --agent optimal --resume --out", "bench Chain-v0 --agents random --episodes 2 --out", "reproduce hansen --out",
+	} {
+		out := run(t, line, filepath.Join(t.TempDir(), "\u009b2J"))
+		require.Contains(t, out, `\u009b2J`, line)
+		require.NotContains(t, out, "\u009b", line)
+	}
+	out := run(t, "solve --json Tabular-v0 -o", `model={"states":["\u009b2J"],"discount":0.5,"actions":{"a":{}}}`)
+	require.NotContains(t, out, "\u009b")
+	var solution struct{ States []struct{ State string } }
+	require.NoError(t, json.Unmarshal([]byte(out), &solution))
+	require.Equal(t, "\u009b2J", solution.States[0].State)
+}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // progress keeps one line up to date on a terminal. Anywhere else it gives only its notes.
@@ -52,5 +54,5 @@ func (p *progress) warn(err error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	p.erase()
-	fmt.Fprintln(p.notes, "warning:", err)
+	fmt.Fprintln(p.notes, "warning:", printed.Text(err.Error()))
 }

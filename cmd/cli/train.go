@@ -12,6 +12,7 @@ import (
 	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // training is an agent and its settings, as flags give them.
@@ -118,7 +119,7 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	}
 	f.checkpoint.Warn = newProgress(command).warn
 	if f.checkpoint.Resume && !f.checkpoint.Exists() {
-		fmt.Fprintf(command.ErrOrStderr(), "note: there is no %s, so this run starts from the beginning\n", f.checkpoint.Path)
+		fmt.Fprintf(command.ErrOrStderr(), "note: there is no %s, so this run starts from the beginning\n", printed.Name(f.checkpoint.Path))
 	}
 	trained, failure := f.training.run(command, source, &f.checkpoint)
 	if errors.Is(failure, agents.ErrDiverged) {

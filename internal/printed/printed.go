@@ -31,6 +31,19 @@ func Text(message string) string {
 	return text.String()
 }
 
+// JSON escapes the control characters that JSON allows in a string. Its value stays the same.
+func JSON(encoded string) string {
+	var text strings.Builder
+	for _, r := range encoded {
+		if unicode.IsControl(r) && r > '~' {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}
+
 // AtLeast writes an upper bound to six digits, rounded up so that it still holds.
 func AtLeast(bound float64) string {
 	text := fmt.Sprintf("%.6g", bound)

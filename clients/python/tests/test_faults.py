@@ -228,3 +228,11 @@ def test_a_proxy_that_pings_and_fragments(url):
         for _ in range(10):
             assert_same(relayed.step([1, 1]), direct.step([1, 1]))
         relayed.close()
+
+
+@pytest.mark.parametrize("keywords", [{"url": "ws+unix:///none/\x1b[2J"}, {"\x1b[2J": {1}}])
+def test_an_error_cannot_drive_a_terminal(keywords):
+    with pytest.raises(peekgym.Error) as caught:
+        peekgym.Env("Chain-v0", **keywords)
+    assert "\\x1b[2J" in str(caught.value)
+    assert "\x1b" not in str(caught.value)

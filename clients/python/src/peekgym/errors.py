@@ -1,8 +1,11 @@
 """What peekgym raises."""
 
+import re
 from typing import Any
 
 import gymnasium
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class Error(Exception):
@@ -11,6 +14,10 @@ class Error(Exception):
     code: str | None = None
     field: str | None = None
     lane: int | None = None
+
+    def __str__(self) -> str:
+        # A name, a URL or a peer's words may hold an escape code, and a traceback goes to a terminal.
+        return _CONTROL.sub(lambda found: repr(found[0])[1:-1], super().__str__())
 
 
 class InvalidInput(Error, ValueError):
