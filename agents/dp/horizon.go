@@ -14,17 +14,14 @@ const (
 	maxProducts = 2e10
 )
 
-func (p *problem) setHorizon(ticks int) error {
-	if ticks > maxStageCells/(p.states*(8+len(p.actions))+32) {
-		return p.horizonTooLong(ticks)
-	}
-	p.horizon = Ticks(ticks)
-	return nil
+// mostStages is the longest horizon that can be planned tick by tick.
+func (p *problem) mostStages() Ticks {
+	return Ticks(maxStageCells / (p.states*(8+len(p.actions)) + 32))
 }
 
-func (p *problem) horizonTooLong(ticks int) error {
+func (p *problem) horizonTooLong() error {
 	return gym.Errorf(TooLarge, "%d ticks of this model of %d states are more than the solver can plan one by one; "+
-		"lower max_ticks or max_interval, or choose an objective with no time limit", ticks, p.states).In("max_ticks")
+		"lower max_ticks or max_interval, or choose an objective with no time limit", p.timeLimit, p.states).In("max_ticks")
 }
 
 // productCost estimates the operations of one backup of every action.
@@ -95,6 +92,9 @@ func (c *chooser) result() (Policy, []float64) {
 // induct finds the best control and interval for each number of ticks left, from the last tick back.
 // A decision that the time limit cuts short takes no look, as in the environment.
 func (p *problem) induct(ctx context.Context) (*timetable, error) {
+	if p.horizon > p.mostStages() {
+		return nil, p.horizonTooLong()
+	}
 	if !p.needStages(2) {
 		return nil, context.Cause(ctx)
 	}
@@ -136,7 +136,7 @@ func (p *problem) induct(ctx context.Context) (*timetable, error) {
 		}
 		t.add(best.result())
 		if work > maxProducts {
-			return nil, p.horizonTooLong(int(p.horizon))
+			return nil, p.horizonTooLong()
 		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)

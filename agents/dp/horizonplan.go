@@ -61,10 +61,13 @@ func (c *crew) pick(ctx context.Context, share float64, offer func(state int, le
 
 // play returns the timetable of following given policies.
 func (p *problem) play(ctx context.Context, policyWith func(left Ticks) Policy) (*timetable, error) {
+	if p.horizon > p.mostStages() {
+		return nil, p.horizonTooLong()
+	}
 	offer := func(state int, left Ticks) []Choice { return []Choice{policyWith(left)[state]} }
 	t := p.crew(maxProducts/workPerSecond).pick(ctx, 1, offer)
 	if t == nil {
-		return nil, cmp.Or(context.Cause(ctx), p.horizonTooLong(int(p.horizon)))
+		return nil, cmp.Or(context.Cause(ctx), p.horizonTooLong())
 	}
 	return t, nil
 }

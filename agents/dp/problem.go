@@ -90,6 +90,8 @@ type problem struct {
 	free bool
 	// longest is the most ticks between looks, and horizon the episode's ticks. Either may be Never.
 	longest, horizon Ticks
+	// timeLimit is the horizon that was asked for, which may be more than Ticks can hold.
+	timeLimit int
 }
 
 func newProblem(task *gym.Task) (*problem, error) {

@@ -48,14 +48,15 @@ func (p *problem) pose(task *gym.Task, settings Settings) (objective string, err
 	case objective != Horizon:
 		return objective, nil
 	case decisions < ticks:
-		return "", gym.Errorf(Unsolvable, "no solver is known for a limit on decisions under sensing=%s; limit the ticks with max_ticks",
+		return "", gym.Errorf(Unsolvable, "no solver is known for a limit on decisions under sensing=%s; "+
+			"limit the ticks with max_ticks, or choose an objective with no time limit",
 			task.Rules.Sensing).In("max_decisions")
 	case ticks == math.MaxInt:
 		return "", gym.Errorf(gym.BadOption, "the objective horizon needs max_ticks above 0").In("max_ticks")
 	}
 	// A limit so far off that it changes no digit is left out, since the problem is much easier without it.
 	if p.outlasts(ticks, 1e-13*p.smallest/p.largest) {
-		return objective, p.setHorizon(ticks)
+		p.timeLimit, p.horizon = ticks, Ticks(min(ticks, int(Never-1)))
 	}
 	return objective, nil
 }

@@ -106,9 +106,13 @@ func (p *problem) listed(choice Choice) int {
 // longestIn returns the longest interval that a schedule asks for, in a state that can be reached.
 func (p *problem) longestIn(schedule Schedule) (longest Ticks) {
 	for i, policy := range schedule {
+		left := Ticks(i + 1)
+		if i == len(schedule)-1 {
+			left = p.horizon
+		}
 		for state, choice := range policy {
-			if choice.Ticks == Never && p.horizon != Never {
-				choice.Ticks = Ticks(i + 2) // One more than the ticks left, so that the time limit comes first.
+			if choice.Ticks == Never && left != Never {
+				choice.Ticks = left + 1 // One more than the ticks left, so that the time limit comes first.
 			}
 			if p.reachable[state] {
 				longest = max(longest, choice.Ticks)

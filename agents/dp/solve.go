@@ -157,6 +157,11 @@ func (p *problem) planEndless(ctx context.Context, a *answer, start *intervals, 
 }
 
 func (p *problem) answerHorizon(ctx context.Context, settings Settings) (*answer, error) {
+	if p.limitIsFar() {
+		if a := p.answerFar(ctx, settings); a != nil {
+			return a, nil
+		}
+	}
 	t, err := p.induct(ctx)
 	if err != nil {
 		return nil, err

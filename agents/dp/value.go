@@ -75,6 +75,13 @@ func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, e
 }
 
 func (p *problem) horizonValues(ctx context.Context, policy Policy) ([]float64, error) {
+	if p.limitIsFar() {
+		endless := p.limited(Never)
+		values, err := endless.endlessValues(ctx, policy)
+		if err == nil && endless.doneInTime(ctx, policy) {
+			return values, nil
+		}
+	}
 	t, err := p.play(ctx, func(Ticks) Policy { return policy })
 	if err != nil {
 		return nil, err
