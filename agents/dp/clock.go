@@ -119,7 +119,8 @@ func (c *clockSearch) try(ctx context.Context, period Ticks) {
 // rulesOut reports whether no period in a range can beat the best clock. A doubt is settled by splitting the range.
 func (c *clockSearch) rulesOut(ctx context.Context, shortest, longest Ticks) bool {
 	// On a large model, ruling out all longer periods at once costs more than trying those up to the last.
-	if longest == Never && c.states > 256 {
+	// With no discount there is no last but the solver's limit.
+	if longest == Never && c.states > 256 && c.discount < 1 {
 		return false
 	}
 	if longest != Never && c.best != nil && shortest <= c.best.Period && c.best.Period <= longest {
