@@ -1,6 +1,7 @@
 """Solvers and users' models, from Python."""
 
 import pickle
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -28,6 +29,7 @@ def test_policy_value():
         TABLE_2,
         dict(enumerate(TABLE_2)),
         np.array([[0, 11], [0, 8], [0, 5], [0, 2], [1, 11]]),
+        np.array([[0, 11], [0, 8], [0, 5], [0, 2], [1, 11]], np.float32),
         solution.states,
     ):
         assert peekgym.policy_value("ChainInterval-v0", policy).start_value == pytest.approx(solution.start_value)
@@ -53,6 +55,15 @@ def test_names_that_are_numbers_are_not_positions():
         assert value.start_value == value.values[0] == pytest.approx(7.57639)
     with pytest.raises(peekgym.InvalidInput, match="unknown action 0"):
         peekgym.policy_value("Tabular-v0", [0, 1, 2], model=model | {"actions": {1: run, 2: mend}})
+
+
+def test_long_clocks_are_ruled_out_together_with_no_discount():
+    taxi = gym.make(max(name for name in gym.registry if name.startswith("Taxi-")))
+    began = time.monotonic()
+    solution = peekgym.solve("Tabular-v0", model=taxi, sensing="interval", cost=0.1)
+    assert time.monotonic() - began < 4, "range by range, it takes several hundred times the usual 0.03 s"
+    assert solution.start_value == pytest.approx(7.364)
+    assert solution.best_clock == {"period": 1, "start_value": pytest.approx(6.623)}
 
 
 def test_a_time_limit_asks_for_a_horizon_only_if_it_is_given():

@@ -112,7 +112,10 @@ def _choice(entry: Any, sensing: str, names: _Names) -> dict[str, Any]:
         return {"controls": [names.find(action) for action in actions]}
     if len(actions) != 2:
         raise InvalidInput(f"under interval a policy's entry is (action, ticks), not {entry!r}")
-    return {"controls": [names.find(actions[0])], "interval": actions[1]}
+    action, ticks = actions
+    if isinstance(ticks, float | np.floating) and ticks.is_integer():
+        ticks = int(ticks)
+    return {"controls": [names.find(action)], "interval": ticks}
 
 
 @dataclass(frozen=True)
