@@ -3,6 +3,7 @@ package dp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/peekgym/peekgym/gym"
 )
@@ -112,7 +113,7 @@ func (p *problem) induct(ctx context.Context) (*timetable, error) {
 			if p.follower(follower) != follower {
 				continue
 			}
-			fresh := tail{append([]float64(nil), t.first()...), 0}
+			fresh := tail{slices.Clone(t.first()), 0}
 			kept := tails[follower][:0]
 			for _, old := range append(tails[follower], fresh) {
 				fee := 0.0
@@ -174,7 +175,8 @@ func (p *problem) horizonClock(ctx context.Context, period Ticks) *Clock {
 			ticks, pay.lookFee = p.horizon%period, 0
 		}
 		best := p.chooser()
-		(&intervals{evaluator: &evaluator{problem: p.capped(ticks)}, shortest: ticks}).sweep(ctx, pay, values, false, func(d decision, q []float64) bool {
+		fixed := intervals{evaluator: &evaluator{problem: p.capped(ticks)}, shortest: ticks}
+		fixed.sweep(ctx, pay, values, false, func(d decision, q []float64) bool {
 			best.consider(decision{d.control, period}, q)
 			return true
 		})

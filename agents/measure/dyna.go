@@ -170,8 +170,3 @@ func (d *dyna) tensors(ctx context.Context) agents.Tensors {
 	}
 	return tensors
 }
-
-// Policy implements agents.Trainer.
-func (s *DynaSettings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
-	return s.ATMSettings.Policy(task, tensors)
-}
