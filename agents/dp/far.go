@@ -24,6 +24,10 @@ func (p *problem) answerFar(ctx context.Context, settings Settings) *answer {
 	if err != nil || !endless.doneInTime(ctx, a.schedule.first()) {
 		return nil
 	}
+	// A clock that pays for ever has a value only with the limit.
+	if !settings.SkipClocks && a.everyTick == nil && p.horizon <= p.mostStages() {
+		return nil
+	}
 	for _, clock := range []*Clock{a.everyTick, a.bestClock} {
 		if clock != nil && !endless.doneInTime(ctx, clock.Schedule.first()) {
 			return nil

@@ -56,6 +56,10 @@ func TestAFarLimitThatMattersIsObeyed(t *testing.T) {
 	require.GreaterOrEqual(t, solve(t, "Tabular-v0", model(loan, blind), how).UpperBound, 1.0)
 	require.InEpsilon(t, 18127.0065, solve(t, "Tabular-v0", model(lamp, blind), how).StartValue, 1e-6)
 
+	const stuck = `{states: 1, actions: {wait: {rewards: 0}}}`
+	waiting := solve(t, "Tabular-v0", model(stuck, gym.Options{"sensing": "interval", "cost": 1, "max_ticks": 20000}), Defaults())
+	require.InEpsilon(t, -20000, waiting.EveryTick.StartValue, 1e-9)
+
 	_, err := try(t, "Tabular-v0", model(loan, gym.Options{"max_ticks": 1e12}), how)
 	require.ErrorContains(t, err, "1000000000000 ticks of this model")
 }
