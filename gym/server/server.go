@@ -49,6 +49,7 @@ type Server struct {
 	jobs           chan struct{}
 	open, reserved atomic.Int64
 	connections    sync.WaitGroup
+	accepting      sync.RWMutex
 	// tidy returns freed memory to the system, soon after the last client has left.
 	tidy *time.Timer
 }
@@ -97,7 +98,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.Log.Info("serving", "address", listener.Addr().String(), "version", gym.Version, "protocol", wire.Protocol)
 	err := web.Serve(listener)
 	stop()
+	// Closing does not wait for handlers, and one may be about to start a connection.
+	s.accepting.Lock()
 	s.connections.Wait()
+	s.accepting.Unlock()
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
@@ -146,6 +150,8 @@ func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Requ
 		s.leave()
 		return // Upgrade has answered.
 	}
+	s.accepting.RLock()
+	defer s.accepting.RUnlock()
 	// Returning frees the buffers of the HTTP request.
 	s.connections.Go(func() {
 		defer s.leave()
