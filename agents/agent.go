@@ -55,8 +55,11 @@ type (
 // Take returns a tensor's values, if they are finite and it has the given shape.
 func (t Tensors) Take(name string, shape ...int) ([]float32, error) {
 	tensor, ok := t[name]
-	if !ok || !slices.Equal(tensor.Shape, shape) || !vec.Finite(tensor.Values) {
-		return nil, fmt.Errorf("the policy needs a finite tensor %s of shape %v", name, shape)
+	if !ok || !slices.Equal(tensor.Shape, shape) {
+		return nil, fmt.Errorf("the policy needs a tensor %s of shape %v", name, shape)
+	}
+	if !vec.Finite(tensor.Values) {
+		return nil, fmt.Errorf("the policy's tensor %s is not finite; it holds values only up to 3e38, so scale larger rewards down", name)
 	}
 	return tensor.Values, nil
 }

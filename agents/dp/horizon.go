@@ -22,7 +22,7 @@ func (p *problem) mostStages() Ticks {
 
 func (p *problem) horizonTooLong() error {
 	return gym.Errorf(TooLarge, "%d ticks of this model of %d states are more than the solver can plan one by one; "+
-		"lower max_ticks or max_interval, or choose an objective with no time limit", p.timeLimit, p.states).In("max_ticks")
+		"lower max_ticks or max_interval, or set objective=discounted or total, which have no time limit", p.timeLimit, p.states).In("max_ticks")
 }
 
 // productCost estimates the operations of one backup of every action.
