@@ -90,7 +90,7 @@ bench-step: build/peers/ready server
 	$(PEERS)/python $(CLIENT)/benchmarks/scarce.py
 
 bench-go:
-	go test -p 1 -run '^$$' -bench . -benchtime 300ms ./envs ./internal/vec ./clients/go ./agents/dp ./render
+	go test -p 1 -run '^$$' -bench . -benchtime 300ms ./envs ./internal/vec ./clients/go ./agents/solvers/dp ./render
 
 bench-train: build/heavy/ready server
 	$(HEAVY)/python $(CLIENT)/benchmarks/train.py

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/gymtest"
@@ -19,6 +20,7 @@ func TestEveryTaskConforms(t *testing.T) {
 		t.Run(entry.ID, func(t *testing.T) {
 			t.Parallel()
 			gymtest.Task(t, envs.Catalog(), entry.ID)
+			servertest.Task(t, envs.Catalog(), entry.ID)
 		})
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/roster"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/internal/interrupt/interrupttest"
 )
@@ -52,7 +52,7 @@ var (
 )
 
 func TestEveryLearnerResumesToTheSameBits(t *testing.T) {
-	conn := gymtest.Dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog()}))
+	conn := servertest.Dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog()}))
 	for _, agent := range roster.All() {
 		if !agent.Learns {
 			continue

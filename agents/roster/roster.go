@@ -3,11 +3,11 @@ package roster
 
 import (
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/measure"
-	"github.com/peekgym/peekgym/agents/optimal"
-	"github.com/peekgym/peekgym/agents/pg"
-	"github.com/peekgym/peekgym/agents/planner"
-	"github.com/peekgym/peekgym/agents/qlearn"
+	"github.com/peekgym/peekgym/agents/learners/measure"
+	"github.com/peekgym/peekgym/agents/learners/pg"
+	"github.com/peekgym/peekgym/agents/learners/qlearn"
+	"github.com/peekgym/peekgym/agents/solvers/optimal"
+	"github.com/peekgym/peekgym/agents/solvers/planner"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
 )

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/dp"
 	"github.com/peekgym/peekgym/agents/roster"
+	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/envs/modelfile"
 	"github.com/peekgym/peekgym/gym"

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 )
 
@@ -35,7 +35,7 @@ func Example() {
 func TestAfterATimeoutNoReplyIsTakenForAnother(t *testing.T) {
 	release := make(chan bool)
 	jobs := map[string]server.Job{"slow": {Run: func(context.Context, *gym.Task, []byte) (any, error) { return struct{ Late bool }{!<-release}, nil }}}
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs})
 	conn, err := client.Dial(t.Context(), client.Config{URL: url, Timeout: 500 * time.Millisecond})
 	require.NoError(t, err)
 	require.ErrorContains(t, conn.Call(map[string]any{"verb": "slow", "task": "Chain-v0"}, nil), "timeout")
@@ -46,7 +46,7 @@ func TestAfterATimeoutNoReplyIsTakenForAnother(t *testing.T) {
 
 // BenchmarkStep times a round trip over loopback.
 func BenchmarkStep(b *testing.B) {
-	conn := gymtest.Dial(b, gymtest.Serve(b, server.Config{Catalog: envs.Catalog()}))
+	conn := servertest.Dial(b, servertest.Serve(b, server.Config{Catalog: envs.Catalog()}))
 	for _, lanes := range []int{1, 100, 5000, 200000} {
 		b.Run(fmt.Sprint(lanes), func(b *testing.B) {
 			env, err := conn.Make("Pendulum-v1", nil, gym.Batch{Lanes: lanes})

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	client "github.com/peekgym/peekgym/clients/go"
-	"github.com/peekgym/peekgym/gym/gymtest"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 )
 
 const token = "correct-horse"
@@ -86,7 +86,7 @@ func TestAWrongPinSendsNothing(t *testing.T) {
 func TestPingsAreAnsweredBetweenCallsAndClosingSaysSo(t *testing.T) {
 	answered := make(chan bool)
 	ended := make(chan error, 1)
-	conn := gymtest.Dial(t, relay(t, func(socket *websocket.Conn) {
+	conn := servertest.Dial(t, relay(t, func(socket *websocket.Conn) {
 		socket.SetPongHandler(func(string) error {
 			answered <- true
 			return nil

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/peekgym/peekgym/agents/bench"
+	"github.com/peekgym/peekgym/agents/compare/bench"
 	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/agents/bench"
+	"github.com/peekgym/peekgym/agents/compare/bench"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 )
 

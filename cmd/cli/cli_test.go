@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/cmd/cli"
 	"github.com/peekgym/peekgym/envs"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 )
 
@@ -75,7 +75,7 @@ func TestReproduceHansen(t *testing.T) {
 }
 
 func TestAgentsAreAlikeInProcessAndOnAServer(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog()})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog()})
 	for _, c := range [][2]string{
 		{"random", "PendulumNoise-v0"}, {"optimal", "ChainInterval-v0"}, {"clock", pump + " -o sensing=skip -o cost=1"},
 		{"qlearn", "Chain-v0 -o sensing=skip -o flat_actions=True"}, {"gaussian-q", pump + " -o sensing=interval"},

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/optimal"
 	"github.com/peekgym/peekgym/agents/roster"
+	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/printed"

@@ -15,8 +15,8 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/require"
 
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/ownerkey"
 )
@@ -26,13 +26,13 @@ var greedy = map[string]func(t *testing.T, url string){
 	"a long name in a long plan": func(t *testing.T, url string) {
 		model := fmt.Sprintf("{states: 30000, discount: 0.9, actions: {%s: {rewards: 1}}}", strings.Repeat("x", 1000))
 		request := fmt.Sprintf(`{"verb":"solve","task":"Tabular-v0","options":{"model":%q,"sensing":"plan","cost":1,"max_interval":32}}`, model)
-		conn := gymtest.Dial(t, url)
+		conn := servertest.Dial(t, url)
 		defer conn.Close()
 		requireNoMemory(t, conn.Call(json.RawMessage(request), nil))
 	},
 	"idle watchers of closed models": func(t *testing.T, url string) {
 		for range 14 {
-			owner, watcher := gymtest.Dial(t, url), gymtest.Dial(t, url)
+			owner, watcher := servertest.Dial(t, url), servertest.Dial(t, url)
 			defer watcher.Close()
 			env, err := owner.Make("Chain-v0", gym.Options{"length": 600_000}, gym.Batch{})
 			require.NoError(t, err)
@@ -43,7 +43,7 @@ var greedy = map[string]func(t *testing.T, url string){
 		}
 	},
 	"watchers that do not read a large model": func(t *testing.T, url string) {
-		owner := gymtest.Dial(t, url)
+		owner := servertest.Dial(t, url)
 		defer owner.Close()
 		env, err := owner.Make("Tabular-v0", gym.Options{"model": "{states: 1, actions: {a: }} #" + strings.Repeat("x", 12<<20)}, gym.Batch{})
 		require.NoError(t, err)
@@ -59,7 +59,7 @@ var greedy = map[string]func(t *testing.T, url string){
 		}
 	},
 	"a large snapshot": func(t *testing.T, url string) {
-		conn := gymtest.Dial(t, url)
+		conn := servertest.Dial(t, url)
 		defer conn.Close()
 		env, err := conn.Make("CartPole-v1", gym.Options{"sensing": "skip"}, gym.Batch{Lanes: 250_000})
 		require.NoError(t, err)

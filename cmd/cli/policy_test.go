@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 )
 
@@ -68,7 +68,7 @@ func discountedReturn(t *testing.T, line string, more ...string) float64 {
 
 // The first release wrote these files, and printed these figures for them.
 func TestVersion1PoliciesPlayTheirModelsAsTheyDid(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog()})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog()})
 	const merged = "testdata/merged.yaml -o max_interval=4 -o cost=0.5 "
 	for _, c := range []struct {
 		name, task string

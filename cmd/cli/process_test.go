@@ -21,10 +21,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/cmd/cli"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 )
 
 func TestMain(m *testing.M) {
@@ -89,7 +89,7 @@ func TestEachLimitJustBelowAndFarAbove(t *testing.T) {
 		{solves(`"sensing":"plan"`, `"budget":0.9`), solves(`"sensing":"plan"`, `"budget":1000`), "solve_timeout"},
 		{solves(`"length":1000`, ``), solves(`"length":30000,"discount":0.999999,"sensing":"interval","cost":1,"p_up":0.5`, ``), "solve_timeout"},
 	} {
-		conn := gymtest.Dial(t, url)
+		conn := servertest.Dial(t, url)
 		shown, err := conn.Make("Chain-v0", nil, gym.Batch{})
 		require.NoError(t, err)
 		require.NoError(t, conn.Call(json.RawMessage(makes("Chain-v0", `"render":true`)), nil))
@@ -107,12 +107,12 @@ func TestEachLimitJustBelowAndFarAbove(t *testing.T) {
 	var refusal error
 	for range 20 {
 		var env *client.Env
-		if env, refusal = gymtest.Dial(t, url).Make("PendulumSkip-v0", nil, gym.Batch{Lanes: gym.MaxLanes}); refusal != nil {
+		if env, refusal = servertest.Dial(t, url).Make("PendulumSkip-v0", nil, gym.Batch{Lanes: gym.MaxLanes}); refusal != nil {
 			break
 		}
 		require.NoError(t, env.Reset(gym.Seeded(0), &gym.Result{}))
 	}
 	require.ErrorContains(t, refusal, "the server's 1024 MiB are in use")
-	_, err := gymtest.Dial(t, url).Make("Pendulum-v1", nil, gym.Batch{})
+	_, err := servertest.Dial(t, url).Make("Pendulum-v1", nil, gym.Batch{})
 	require.NoError(t, err, "a small client is served all the same")
 }

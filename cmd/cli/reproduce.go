@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/peekgym/peekgym/agents/reproduce"
+	"github.com/peekgym/peekgym/agents/compare/reproduce"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/interrupt"

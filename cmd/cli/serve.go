@@ -19,7 +19,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/peekgym/peekgym/agents/verbs"
+	"github.com/peekgym/peekgym/cmd/verbs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/internal/ownerkey"

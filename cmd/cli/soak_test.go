@@ -19,9 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 )
 
 var (
@@ -85,7 +85,7 @@ func TestSoak(t *testing.T) {
 	var conns []*client.Conn
 	var remotes []*client.Env
 	for i := range n {
-		conns = append(conns, gymtest.Dial(t, url))
+		conns = append(conns, servertest.Dial(t, url))
 		env, err := conns[i].Make([]string{"PendulumGust-v0", "ChainInterval-v0", "CartPole-v1"}[i%3], nil, gym.Batch{})
 		require.NoError(t, err)
 		remotes = append(remotes, env)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/peekgym/peekgym/agents/dp"
+	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/settings"
 )

@@ -18,12 +18,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/agents/verbs"
 	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/clients/go/servertest"
+	"github.com/peekgym/peekgym/cmd/verbs"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/envs/pendulum"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/wire"
 )
@@ -40,7 +40,7 @@ func get(t *testing.T, url, path, token string) (int, string) {
 
 func eventuallyShows(t *testing.T, url string, lines ...string) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
-		_, page := get(t, url, "/metrics", gymtest.Key)
+		_, page := get(t, url, "/metrics", servertest.Key)
 		for _, line := range lines {
 			require.Contains(c, page, "\n"+line+"\n")
 		}
@@ -48,7 +48,7 @@ func eventuallyShows(t *testing.T, url string, lines ...string) {
 }
 
 func TestHandshakes(t *testing.T) {
-	open, locked := gymtest.Serve(t, server.Config{}), gymtest.Serve(t, server.Config{Token: "secret"})
+	open, locked := servertest.Serve(t, server.Config{}), servertest.Serve(t, server.Config{Token: "secret"})
 	for _, c := range []struct {
 		url    string
 		header http.Header
@@ -66,7 +66,7 @@ func TestHandshakes(t *testing.T) {
 		{open, http.Header{"X-Real-IP": {""}}, 401},
 		{open, http.Header{"Forwarded": {"for=192.0.2.1"}}, 401},
 		{open, http.Header{"Via": {"1.1 proxy"}, "Authorization": {"Bearer "}}, 401},
-		{locked, http.Header{"Authorization": {"Bearer " + gymtest.Key}}, 401},
+		{locked, http.Header{"Authorization": {"Bearer " + servertest.Key}}, 401},
 		{locked, http.Header{"Authorization": {"Basic secret"}}, 401},
 		{locked, http.Header{"Authorization": {"bearer SECRET"}}, 401},
 		{locked, http.Header{"Authorization": {"bearer secret"}, "X-Forwarded-For": {"192.0.2.1"}}, 101},
@@ -97,7 +97,7 @@ func TestHandshakes(t *testing.T) {
 
 func TestMemoryAndConnectionsAreSharedOutAndComeBack(t *testing.T) {
 	limits := server.Limits{MaxConnectionMemory: 20 << 20, MaxMemory: 30 << 20, MaxConnections: 3}
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: limits})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: limits})
 	const large = `{"verb":"make","task":"Pendulum-v1","lanes":150000}`
 	first, second, small := dial(t, url), dial(t, url), dial(t, url)
 	require.Contains(t, first.ask(large), `"env":1`)
@@ -113,7 +113,7 @@ func TestMemoryAndConnectionsAreSharedOutAndComeBack(t *testing.T) {
 }
 
 func TestAStalledMessageIsDroppedButSilenceIsNot(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxStall: 500 * time.Millisecond}})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxStall: 500 * time.Millisecond}})
 	silent, deaf, mute := dial(t, url), dial(t, url), dial(t, url)
 	silent.ask(`{"verb":"make","task":"Chain-v0"}` + strings.Repeat(" ", 50_000))
 	deaf.ask(`{"verb":"make","task":"Pendulum-v1","lanes":100000}`)
@@ -142,7 +142,7 @@ func (b *brittle) Tick(block *gym.Block) {
 
 func TestAPanicEndsOnlyItsEnvironment(t *testing.T) {
 	catalog := envs.Catalog().With(gym.Entry{ID: "Brittle", Config: func() gym.Config { return new(brittle) }})
-	conn := gymtest.Dial(t, gymtest.Serve(t, server.Config{Catalog: catalog}))
+	conn := servertest.Dial(t, servertest.Serve(t, server.Config{Catalog: catalog}))
 	batch, actions := gym.Batch{Lanes: 5000, Threads: 3}, make([]float32, 5000)
 	doomed, err := conn.Make("Brittle", nil, batch)
 	require.NoError(t, err)
@@ -163,13 +163,13 @@ func TestAJobEndsWithItsClientOrItsTime(t *testing.T) {
 		return nil, context.Cause(ctx)
 	}}}
 	const request = `{"verb":"wait","task":"Chain-v0"}`
-	leaver := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs}))
+	leaver := dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs}))
 	require.NoError(t, leaver.WriteMessage(websocket.TextMessage, []byte(request)))
 	<-started
 	require.NoError(t, leaver.Close())
 	require.ErrorIs(t, <-ended, context.Canceled)
 
-	stayer := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs, Limits: server.Limits{MaxSolve: 50 * time.Millisecond}}))
+	stayer := dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs, Limits: server.Limits{MaxSolve: 50 * time.Millisecond}}))
 	require.Equal(t, wire.SolveTimeout, stayer.refusal(request).Code)
 	require.Contains(t, stayer.ask(`{"verb":"list"}`), "Chain-v0")
 }
@@ -177,7 +177,7 @@ func TestAJobEndsWithItsClientOrItsTime(t *testing.T) {
 // Goroutines share one connection, and each checks random calls against an engine of its own.
 func TestRandomCallsMatchTheEngine(t *testing.T) {
 	catalog := envs.Catalog()
-	conn := gymtest.Dial(t, gymtest.Serve(t, server.Config{Catalog: catalog}))
+	conn := servertest.Dial(t, servertest.Serve(t, server.Config{Catalog: catalog}))
 	for seed, entry := range slices.Concat(catalog.Entries, catalog.Entries) {
 		t.Run(entry.ID, func(t *testing.T) {
 			t.Parallel()
@@ -236,7 +236,7 @@ func FuzzRequests(f *testing.F) {
 	f.Add(true, binary(wire.VerbReset, 1, `{"seed":5}`))
 	f.Add(true, binary(wire.VerbRender, 1, `{"size":64}`))
 	limits := server.Limits{MaxConnectionMemory: 200 << 20, MaxSolve: 200 * time.Millisecond}
-	url := gymtest.Serve(f, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All(), Limits: limits})
+	url := servertest.Serve(f, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All(), Limits: limits})
 	f.Fuzz(func(t *testing.T, isBinary bool, message []byte) {
 		s := dial(t, url)
 		// Closing with a reset leaves no port waiting, of which a fuzzer would soon run out.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/gym/gymtest"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/gym/server"
 )
 
 func TestAnIdleClientGetsPongsAndNoPing(t *testing.T) {
-	idle := dial(t, gymtest.Serve(t, server.Config{Heartbeat: time.Millisecond}))
+	idle := dial(t, servertest.Serve(t, server.Config{Heartbeat: time.Millisecond}))
 	enough := errors.New("enough")
 	pongs := 0
 	idle.SetPongHandler(func(string) error {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/agents/dp"
+	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
 )

@@ -11,16 +11,16 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/require"
 
-	"github.com/peekgym/peekgym/agents/verbs"
+	"github.com/peekgym/peekgym/clients/go/servertest"
+	"github.com/peekgym/peekgym/cmd/verbs"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/wire"
 )
 
 func TestAnyHalfSentMessageIsDropped(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxStall: 300 * time.Millisecond}})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxStall: 300 * time.Millisecond}})
 	// Each frame promises 100 bytes, under a mask of zeros.
 	const text, data = "\x81\xe4\x00\x00\x00\x00", "\x82\xe4\x00\x00\x00\x00"
 	for _, half := range []string{text + `{"verb":`, data + "\x02", data + string(binary(wire.VerbStep, 1, "1234")), data + string(binary(9, 1, ""))} {
@@ -46,7 +46,7 @@ func waiting(t *testing.T) (url string, started, ended chan bool) {
 		ended <- true
 		return nil, ctx.Err()
 	}}
-	return gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs}), started, ended
+	return servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: jobs}), started, ended
 }
 
 const wait = `{"verb":"wait","task":"Chain-v0"}`
@@ -73,7 +73,7 @@ func TestScoringDoesNotWaitForSolves(t *testing.T) {
 		<-started
 	}
 	const score = `{"verb":"score","task":"Chain-v0","arguments":{%s"episodes":{"return":[1],"task_return":[1],"discounted_return":[1],"cost":[0],"looks":[1]}}}`
-	conn := gymtest.Dial(t, url)
+	conn := servertest.Dial(t, url)
 	var report struct {
 		Episodes  int
 		Optimum   *struct{ Value float64 }
@@ -87,11 +87,11 @@ func TestScoringDoesNotWaitForSolves(t *testing.T) {
 }
 
 func TestWhatIsSavedIsRestored(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxConnectionMemory: 8 << 20}})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxConnectionMemory: 8 << 20}})
 	for _, id := range []string{"CartPole-v1", "Chain-v0"} {
 		saved, refused := 0, 0
 		for lanes := 3000; lanes < 12000; lanes += lanes / 10 {
-			conn := gymtest.Dial(t, url)
+			conn := servertest.Dial(t, url)
 			env, err := conn.Make(id, gym.Options{"sensing": "skip"}, gym.Batch{Lanes: lanes})
 			require.NoError(t, err)
 			snapshot, err := env.Snapshot()
@@ -108,7 +108,7 @@ func TestWhatIsSavedIsRestored(t *testing.T) {
 }
 
 func TestTextInErrorsCannotDriveATerminal(t *testing.T) {
-	s := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All()}))
+	s := dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All()}))
 	for _, options := range []string{
 		`{"model":{"states":["\u001b[2J"],"start":"x","actions":{"a":{}}}}`, `{"model":{"file":"\u001b[2J","base64":"ew=="}}`,
 		`{"model":{"states":["\u009b2J"],"actions":{"a":{"rewards":1}}}}`,
@@ -120,7 +120,7 @@ func TestTextInErrorsCannotDriveATerminal(t *testing.T) {
 }
 
 func TestARefusalIsShortWhateverItNames(t *testing.T) {
-	s := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All()}))
+	s := dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Jobs: verbs.All()}))
 	for _, request := range []string{
 		`{"verb":"make","task":"Chain-v0","options":{"NAME":1}}`, `{"verb":"solve","task":"Chain-v0","arguments":{"NAME":1}}`,
 		`{"verb":"make","task":"Tabular-v0","options":{"model":{"states":2,"actions":{"NAME":{"rewards":"x"}}}}}`,

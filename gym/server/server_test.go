@@ -8,9 +8,9 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/require"
 
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/wire"
 )
@@ -55,7 +55,7 @@ func binary(verb wire.Verb, env uint32, body string) []byte {
 }
 
 func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxMessage: 4000}})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog(), Limits: server.Limits{MaxMessage: 4000}})
 	troubled, calm := dial(t, url), dial(t, url)
 	for _, s := range []stock{troubled, calm} {
 		s.ask(`{"verb":"make","task":"PendulumGust-v0","lanes":2}`)
@@ -102,7 +102,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 }
 
 func TestRepliesCarryTheRequestsID(t *testing.T) {
-	s := dial(t, gymtest.Serve(t, server.Config{Catalog: envs.Catalog()}))
+	s := dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog()}))
 	require.Contains(t, s.ask(`{"id":18446744073709551617,"verb":"make","task":"Chain-v0"}`), `{"id":18446744073709551617,"env":1,`)
 	require.Contains(t, s.ask(binary(wire.VerbStep, 5, "")), `{"id":9,"error":`)
 	require.JSONEq(t, `{"id":"a"}`, s.ask(`{"id":"a","verb":"close","env":1}`))

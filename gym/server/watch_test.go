@@ -9,17 +9,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/ownerkey"
 )
 
 func TestAWatcherGetsWholeEpisodesAndChangesNothing(t *testing.T) {
-	url, options := gymtest.Serve(t, server.Config{Catalog: envs.Catalog()}), gym.Options{"max_ticks": 10}
-	trainer, watcher := gymtest.Dial(t, url), gymtest.Dial(t, url)
+	url, options := servertest.Serve(t, server.Config{Catalog: envs.Catalog()}), gym.Options{"max_ticks": 10}
+	trainer, watcher := servertest.Dial(t, url), servertest.Dial(t, url)
 	watched, err := trainer.Make("PendulumGust-v0", options, gym.Batch{Lanes: 2})
 	require.NoError(t, err)
 	alone, _ := trainer.Make("PendulumGust-v0", options, gym.Batch{Lanes: 2})
@@ -61,8 +61,8 @@ func TestAWatcherGetsWholeEpisodesAndChangesNothing(t *testing.T) {
 }
 
 func TestAStrangerSeesOnlyItsOwnRuns(t *testing.T) {
-	url := gymtest.Serve(t, server.Config{Catalog: envs.Catalog()})
-	theirs, err := gymtest.Dial(t, url).Make("Chain-v0", nil, gym.Batch{})
+	url := servertest.Serve(t, server.Config{Catalog: envs.Catalog()})
+	theirs, err := servertest.Dial(t, url).Make("Chain-v0", nil, gym.Batch{})
 	require.NoError(t, err)
 	stranger, err := client.Dial(t.Context(), client.Config{URL: url, Token: "a guess"})
 	require.NoError(t, err)
@@ -81,7 +81,7 @@ func TestAStrangerSeesOnlyItsOwnRuns(t *testing.T) {
 	require.Equal(t, "Pendulum-v1", watched.Task)
 
 	_, public := get(t, url, "/metrics", "")
-	_, all := get(t, url, "/metrics", gymtest.Key)
+	_, all := get(t, url, "/metrics", servertest.Key)
 	require.Contains(t, public, "peekgym_reserved_bytes")
 	for _, name := range []string{"peekgym_environments", "peekgym_lanes", "peekgym_steps_total"} {
 		require.NotContains(t, public, name)
@@ -90,8 +90,8 @@ func TestAStrangerSeesOnlyItsOwnRuns(t *testing.T) {
 }
 
 func TestAnotherConnectionsProofIsWorthless(t *testing.T) {
-	header := http.Header{ownerkey.Header: {ownerkey.Proof(gymtest.Key, "127.0.0.1:1")}}
-	socket, response, err := new(websocket.Dialer).Dial(gymtest.Serve(t, server.Config{}), header)
+	header := http.Header{ownerkey.Header: {ownerkey.Proof(servertest.Key, "127.0.0.1:1")}}
+	socket, response, err := new(websocket.Dialer).Dial(servertest.Serve(t, server.Config{}), header)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	defer socket.Close()

@@ -1,0 +1,60 @@
+// Package optimal plays the policies that package dp solves for, and compares others with them.
+package optimal
+
+import (
+	"context"
+
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers/dp"
+	"github.com/peekgym/peekgym/gym"
+)
+
+// Agent plays the optimum of a tabular task.
+var Agent = agents.Agent{
+	Name: "optimal", Doc: "The solver's policy, for a tabular task", Revision: "0.2.0",
+	New: func(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, &solved{asPlayed()}) },
+}
+
+// NewClock returns the trainer of the best fixed period for a tabular task.
+func NewClock(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, &clock{"auto"}) }
+
+func newTrainer(task *gym.Task, trainer agents.Trainer) (agents.Trainer, error) {
+	_, err := agents.Tables(task, "full", "skip", "interval", "plan")
+	return trainer, err
+}
+
+func asPlayed() dp.Settings {
+	settings := dp.Defaults()
+	settings.AsPlayed, settings.SkipClocks = true, true
+	return settings
+}
+
+type solved struct{ dp.Settings }
+
+func (s *solved) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	solution, err := dp.Solve(ctx, run.Task, s.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return Pack(solution.Schedule), nil
+}
+
+func (*solved) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
+	return Play(task, tensors)
+}
+
+type clock struct {
+	Objective string `json:"objective" doc:"what to maximise; auto is horizon where the time limit matters" oneof:"auto horizon discounted total"`
+}
+
+func (c *clock) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	best, err := dp.BestClock(ctx, run.Task, c.Objective)
+	if err != nil {
+		return nil, err
+	}
+	return Pack(best.Schedule), nil
+}
+
+func (*clock) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
+	return Play(task, tensors)
+}

@@ -1,0 +1,59 @@
+package servertest
+
+import (
+	"math"
+	"slices"
+
+	client "github.com/peekgym/peekgym/clients/go"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// textEnv resets and steps in the protocol's JSON form.
+type textEnv struct {
+	*client.Env
+	conn *client.Conn
+}
+
+type object = map[string]any
+
+func makeText(conn *client.Conn, id string, options gym.Options, batch gym.Batch) (gym.Env, error) {
+	env, err := conn.Make(id, options, batch)
+	return &textEnv{env, conn}, err
+}
+
+func (e *textEnv) Reset(how gym.Reset, dst *gym.Result) error {
+	return e.call(object{"verb": "reset", "seed": how.Seed, "mask": how.Mask, "options": how.Options}, dst)
+}
+
+func (e *textEnv) Step(actions []float32, dst *gym.Result) error {
+	numbers := make([]any, len(actions))
+	for i, x := range actions {
+		if !math.IsNaN(float64(x)) {
+			numbers[i] = x
+		}
+	}
+	if space := e.Spec().Action; space.Kind != gym.Discrete {
+		return e.call(object{"verb": "step", "actions": slices.Collect(slices.Chunk(numbers, space.Width()))}, dst)
+	}
+	return e.call(object{"verb": "step", "actions": numbers}, dst)
+}
+
+func (e *textEnv) call(request object, dst *gym.Result) error {
+	request["env"] = e.ID()
+	reply := struct {
+		*gym.Result
+		Observation []any      `json:"observation"`
+		Final       []any      `json:"final_observation"`
+		TaskReward  *[]float64 `json:"task_reward"`
+	}{Result: dst, TaskReward: &dst.TaskReward}
+	if err := e.conn.Call(request, &reply); err != nil {
+		return err
+	}
+	width := e.Spec().Observation.Width()
+	wire.ReadRows(dst.Observation, reply.Observation, width)
+	wire.ReadRows(dst.Final, reply.Final, width)
+	dst.Ended = len(vec.Either(nil, dst.Terminated, dst.Truncated))
+	return nil
+}

@@ -1,0 +1,93 @@
+// Package verbs gives a server the verbs that need solvers and statistics.
+package verbs
+
+import (
+	"context"
+	"time"
+
+	"github.com/peekgym/peekgym/agents/solvers/dp"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/server"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// All returns the verbs by name.
+func All() map[string]server.Job {
+	// Episodes have been played by the time that they are scored, so they do not wait for others' solves.
+	scoring := job(newScorer().score)
+	scoring.Prompt = true
+	return map[string]server.Job{"solve": job(solve), "tables": job(tables), "value": job(value), "score": scoring}
+}
+
+func job[Arguments any](run func(context.Context, *gym.Task, Arguments) (any, error)) server.Job {
+	return server.Job{Run: func(ctx context.Context, task *gym.Task, text []byte) (any, error) {
+		var arguments Arguments
+		if len(text) > 0 {
+			if err := wire.Decode(text, &arguments); err != nil {
+				return nil, err
+			}
+		}
+		return run(ctx, task, arguments)
+	}}
+}
+
+func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, error) {
+	how := dp.Defaults()
+	if err := settings.Decode("setting", changes, &how); err != nil {
+		return nil, gym.AsError(err, gym.BadOption)
+	}
+	if deadline, ok := ctx.Deadline(); ok && how.Budget > max(time.Until(deadline).Seconds(), dp.Defaults().Budget) {
+		return nil, gym.Errorf(wire.SolveTimeout, "a budget of %g s is more than the %.0f s that this server allows", how.Budget, time.Until(deadline).Seconds()).In("budget")
+	}
+	solution, err := dp.Solve(ctx, task, how)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		*dp.Solution
+		Text string `json:"text"`
+	}{solution, solution.String()}, nil
+}
+
+type tablesArguments struct {
+	Outcomes bool `json:"outcomes"`
+}
+
+// tables lists, if asked, every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
+func tables(ctx context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
+	model, err := tabular.Exact(task.Dynamics)
+	if err != nil {
+		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
+	}
+	// The lists take less than the model does, and twice that while they grow.
+	if err := gym.ReserveOf(ctx)(3 * footprint.Of(model)); err != nil {
+		return nil, err
+	}
+	var rows [][6]float64
+	for state := 0; state < len(model.States) && arguments.Outcomes; state++ {
+		for action := range model.Actions {
+			for _, o := range model.Outcomes(state, action) {
+				row := [6]float64{float64(state), float64(action), float64(o.Next), o.Probability, o.Reward}
+				if o.Ends {
+					row[5] = 1
+				}
+				rows = append(rows, row)
+			}
+		}
+	}
+	return map[string]any{
+		"states": dp.Labels(model.States), "actions": dp.Labels(model.Actions), "start": model.Starts,
+		"sensing": task.Rules.Sensing, "discount": task.Rules.Discount, "outcomes": rows,
+	}, nil
+}
+
+type valueArguments struct {
+	Policy []dp.Choice `json:"policy"`
+}
+
+func value(ctx context.Context, task *gym.Task, arguments valueArguments) (any, error) {
+	return dp.Value(ctx, task, arguments.Policy)
+}
