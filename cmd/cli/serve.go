@@ -25,6 +25,7 @@ import (
 	"github.com/peekgym/peekgym/internal/ownerkey"
 	"github.com/peekgym/peekgym/internal/parallel"
 	"github.com/peekgym/peekgym/internal/socketdir"
+	"github.com/peekgym/peekgym/render"
 )
 
 type serveFlags struct {
@@ -33,8 +34,11 @@ type serveFlags struct {
 	noTLS, jsonLogs           bool
 }
 
+func newRecorder(task *gym.Task, lanes int) server.Recorder { return render.NewRecorder(task, lanes) }
+
 func serveCommand(catalog gym.Catalog) *cobra.Command {
-	f, usual := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All()}}, server.DefaultLimits()
+	f := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All(), NewRecorder: newRecorder}}
+	usual := server.DefaultLimits()
 	command := &cobra.Command{
 		Use: "serve", Short: "Serve the tasks over a websocket", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command) },

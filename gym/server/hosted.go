@@ -8,7 +8,6 @@ import (
 	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/shared"
 	"github.com/peekgym/peekgym/internal/vec"
-	"github.com/peekgym/peekgym/render"
 )
 
 // hosted is an environment with its messages. Every form of a request ends in its methods.
@@ -23,9 +22,9 @@ type hosted struct {
 	// textSize is what a step's reply takes as JSON, once that has been needed.
 	textSize int
 
-	// studio is set if the environment can be rendered.
-	studio *studio
-	camera func(lane int, m gym.Moment)
+	// recorder is set if the environment can be rendered.
+	recorder Recorder
+	camera   func(lane int, m gym.Moment)
 
 	// These are all that other connections may read.
 	live     uint64
@@ -40,11 +39,12 @@ type hosted struct {
 	posted, answered, polling *atomic.Uint32
 }
 
-func host(engine *gym.Engine, share, rendered bool) *hosted {
+func (s *Server) host(engine *gym.Engine, share, rendered bool) *hosted {
 	spec := engine.Spec()
 	h := &hosted{engine: engine, task: engine.Task(), lanes: spec.Lanes}
-	if h.camera = h.film; rendered {
-		h.studio = &studio{scenes: make([][]render.Scene, spec.Lanes)}
+	h.camera = h.film
+	if rendered {
+		h.recorder = s.NewRecorder(h.task, h.lanes)
 	}
 	var request, reply []byte
 	if box := wire.NewMailbox(spec); share {
@@ -88,5 +88,5 @@ func (h *hosted) close() {
 		h.memory.Close()
 	}
 	// A watcher may hold on to h, but must not keep its memory alive.
-	h.engine, h.task, h.frame, h.actions, h.studio = nil, nil, nil, nil, nil
+	h.engine, h.task, h.frame, h.actions, h.recorder = nil, nil, nil, nil, nil
 }

@@ -24,15 +24,18 @@ func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err erro
 }
 
 // batchSize returns the bytes that a hosted batch will hold, besides its task.
-func batchSize(task *gym.Task, batch gym.Batch, rendered bool) int {
-	size := task.Footprint(batch, func(engine *gym.Engine) any { return host(engine, false, rendered) })
+func (c *connection) batchSize(task *gym.Task, batch gym.Batch, rendered bool) int {
+	size := task.Footprint(batch, func(engine *gym.Engine) any { return c.host(engine, false, rendered) })
 	if rendered {
-		size += batch.Lanes * footprint.Of(fullestLane(task))
+		size += batch.Lanes * c.NewRecorder(task, 0).LaneFootprint()
 	}
 	return size
 }
 
 func (c *connection) make(request wire.Make) (any, error) {
+	if request.Render && c.NewRecorder == nil {
+		return nil, cannotRender().In("render")
+	}
 	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores()), Totals: request.Totals}
 	if request.Lanes != nil {
 		if batch.Lanes = *request.Lanes; batch.Lanes == 0 {
@@ -50,7 +53,7 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err := c.checkStep(spec); err != nil {
 		return nil, err
 	}
-	size := batchSize(task, batch, request.Render)
+	size := c.batchSize(task, batch, request.Render)
 	if err := c.borrow(size); err != nil {
 		return nil, err
 	}
@@ -62,7 +65,7 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err := c.borrow(textSize(wire.Made{Spec: spec, Layout: wire.NewLayout(spec), Mailbox: new(wire.Mailbox)}) + 1<<10); err != nil {
 		return nil, err
 	}
-	env := host(engine, request.Share && c.Private, request.Render)
+	env := c.host(engine, request.Share && c.Private, request.Render)
 	c.directory.add(env)
 	c.lastID++
 	env.id, env.footprint, c.envs[c.lastID] = c.lastID, c.keep(size+taskSize), env

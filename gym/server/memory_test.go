@@ -19,6 +19,7 @@ import (
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/render"
 )
 
 func liveHeap() int {
@@ -53,8 +54,10 @@ func peakDuring(work func()) int {
 	return <-peak - before
 }
 
+func newRecorder(task *gym.Task, lanes int) Recorder { return render.NewRecorder(task, lanes) }
+
 func unconnected() *connection {
-	s := New(Config{Catalog: envs.Catalog(), Limits: Limits{MaxConnectionMemory: 1 << 40, MaxMemory: 1 << 40}})
+	s := New(Config{Catalog: envs.Catalog(), NewRecorder: newRecorder, Limits: Limits{MaxConnectionMemory: 1 << 40, MaxMemory: 1 << 40}})
 	return &connection{Server: s, account: account{limits: &s.Limits, total: &s.reserved}, envs: map[uint32]*hosted{}, trusted: true}
 }
 

@@ -28,6 +28,8 @@ type Config struct {
 	Catalog gym.Catalog
 	// Jobs are further verbs, by name.
 	Jobs map[string]Job
+	// NewRecorder serves environments that are made to be rendered. Without it, rendering is refused.
+	NewRecorder func(task *gym.Task, lanes int) Recorder
 	// Token, if set, is what clients must show. Without one, only loopback is served.
 	Token string
 	// Key, on a server with no token, is what a client must show to list and watch other connections' runs.

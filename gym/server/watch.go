@@ -64,8 +64,8 @@ func (a *audience) list() []*tap {
 // aim films the lanes that anybody wants.
 func (h *hosted) aim() {
 	lanes := 0
-	if h.studio != nil {
-		lanes = len(h.studio.scenes)
+	if h.recorder != nil {
+		lanes = h.lanes
 	} else if slices.ContainsFunc(h.audience.list(), func(t *tap) bool { return t.hungry.Load() }) {
 		lanes = 1
 	}
@@ -73,8 +73,8 @@ func (h *hosted) aim() {
 }
 
 func (h *hosted) film(lane int, m gym.Moment) {
-	if h.studio != nil {
-		h.studio.add(lane, m)
+	if h.recorder != nil {
+		h.recorder.Add(lane, m)
 	}
 	for _, t := range h.audience.list() {
 		if lane == 0 && t.hungry.Load() {
@@ -124,6 +124,11 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 		}
 	}
 	return reply, nil
+}
+
+func blankMoment(task *gym.Task) gym.Moment {
+	variables := len(task.World.State)
+	return gym.Moment{State: make([]float64, variables), Seen: make([]float64, variables), Control: make([]float32, task.World.Control.Width())}
 }
 
 // leaveAudience needs the directory's lock.

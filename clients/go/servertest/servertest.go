@@ -12,6 +12,7 @@ import (
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/gymtest"
 	"github.com/peekgym/peekgym/gym/server"
+	"github.com/peekgym/peekgym/render"
 )
 
 // Task checks each of a task's [gymtest.Variants] over both forms of the protocol.
@@ -30,9 +31,12 @@ func Task(t *testing.T, catalog gym.Catalog, id string) {
 // Key is that of every server that [Serve] runs with no token.
 const Key = "servertest"
 
-// Serve runs a server on loopback until the test ends, and returns its URL.
+// Serve runs a server that can render on loopback until the test ends, and returns its URL.
 func Serve(t testing.TB, config server.Config) string {
 	config.Key = Key
+	if config.NewRecorder == nil {
+		config.NewRecorder = newRecorder
+	}
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(context.Background())
@@ -44,6 +48,8 @@ func Serve(t testing.TB, config server.Config) string {
 	})
 	return "ws://" + listener.Addr().String()
 }
+
+func newRecorder(task *gym.Task, lanes int) server.Recorder { return render.NewRecorder(task, lanes) }
 
 // Dial connects to a server as its owner, until the test ends.
 func Dial(t testing.TB, url string) *client.Conn {
