@@ -42,7 +42,8 @@ func (c *connection) binaryStep(env *hosted, header wire.Header, message io.Read
 		_, err = io.ReadFull(message, c.header[:1])
 	}
 	if n < len(body) || !errors.Is(err, io.EOF) {
-		column, got := env.frame.Actions, "more"
+		column := env.frame.Actions
+		got := "more"
 		if n < len(body) {
 			got = strconv.Itoa(n)
 		}

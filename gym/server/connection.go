@@ -31,8 +31,8 @@ type connection struct {
 	lastID   uint32
 	// trusted is true if the client showed the server's token or key.
 	trusted bool
-	// tap is set while it watches an environment.
-	tap *tap
+	// subscriber is set while it watches an environment.
+	subscriber *subscriber
 
 	// early delivers the next request, if a job has begun to read it.
 	early chan incoming
@@ -54,7 +54,8 @@ func newConnection(s *Server, socket *websocket.Conn) *connection {
 	socket.SetReadLimit(8 * int64(s.MaxMessage))
 	c := &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
 	c.account = account{limits: &s.Limits, total: &s.reserved}
-	c.checkMail, c.request = c.hasMail, newStallGuard(socket, s.MaxStall)
+	c.checkMail = c.hasMail
+	c.request = newStallGuard(socket, s.MaxStall)
 	return c
 }
 
@@ -63,7 +64,8 @@ func (c *connection) serve(ctx context.Context) error {
 	c.stopping = ctx
 	defer c.leave()
 	defer context.AfterFunc(ctx, c.sayGoodbye)()
-	for renewal := time.Now(); ; {
+	renewal := time.Now()
+	for {
 		in := c.next()
 		if in.err != nil {
 			return in.err
@@ -125,7 +127,8 @@ func (c *connection) leave() {
 }
 
 func (c *connection) handle(form int, message io.Reader) ([]byte, error) {
-	c.id, c.target = nil, 0
+	c.id = nil
+	c.target = 0
 	return c.guarded(func() ([]byte, error) {
 		if form == websocket.BinaryMessage {
 			return c.handleBinary(message)
@@ -169,7 +172,8 @@ func (c *connection) readText(message io.Reader) ([]byte, error) {
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, err
 		}
-		text, full = text[:len(text)+n], err == nil
+		text = text[:len(text)+n]
+		full = err == nil
 	}
 	if len(text) > c.MaxMessage {
 		return nil, gym.Errorf(wire.MessageTooLarge, "a message may have at most %d bytes", c.MaxMessage)
@@ -196,7 +200,8 @@ func (c *connection) handleText(message io.Reader) ([]byte, error) {
 	}
 	var envelope wire.Envelope
 	err = json.Unmarshal(text, &envelope)
-	if c.id = envelope.ID; err != nil {
+	c.id = envelope.ID
+	if err != nil {
 		return nil, wire.Explain(err)
 	}
 	reply, err := c.answer(envelope.Verb, text)

@@ -9,9 +9,9 @@ import (
 	"github.com/peekgym/peekgym/gym/wire"
 )
 
-// directory lists a server's live environments. Its lock also orders changes to their audiences.
+// directory lists a server's live environments. Its lock also orders changes to their subscribers.
 type directory struct {
-	turn   sync.Mutex
+	mutex  sync.Mutex
 	envs   map[uint64]*hosted
 	lastID uint64
 	// pastSteps are those of environments that have closed.
@@ -19,15 +19,16 @@ type directory struct {
 }
 
 func (d *directory) add(env *hosted) {
-	d.turn.Lock()
-	defer d.turn.Unlock()
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	d.lastID++
-	env.live, d.envs[d.lastID] = d.lastID, env
+	env.live = d.lastID
+	d.envs[env.live] = env
 }
 
 func (d *directory) remove(env *hosted) {
-	d.turn.Lock()
-	defer d.turn.Unlock()
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	delete(d.envs, env.live)
 	d.pastSteps += env.steps.Load()
 }
@@ -38,11 +39,12 @@ type census struct {
 }
 
 func (d *directory) census() census {
-	d.turn.Lock()
-	defer d.turn.Unlock()
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	c := census{envs: int64(len(d.envs)), steps: d.pastSteps}
 	for _, env := range d.envs {
-		c.lanes, c.steps = c.lanes+int64(env.lanes), c.steps+env.steps.Load()
+		c.lanes += int64(env.lanes)
+		c.steps += env.steps.Load()
 	}
 	return c
 }
@@ -51,8 +53,8 @@ func (c *connection) live(wire.Envelope) (any, error) {
 	if !c.trusted {
 		return nil, notTrusted()
 	}
-	c.directory.turn.Lock()
-	defer c.directory.turn.Unlock()
+	c.directory.mutex.Lock()
+	defer c.directory.mutex.Unlock()
 	all := []wire.Live{}
 	for id, env := range c.directory.envs {
 		all = append(all, wire.Live{Live: id, Task: env.task.ID, Sensing: env.task.Rules.Sensing, Lanes: env.lanes, Steps: env.steps.Load()})

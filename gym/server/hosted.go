@@ -24,14 +24,15 @@ type hosted struct {
 
 	// recorder is set if the environment can be rendered.
 	recorder Recorder
-	camera   func(lane int, m gym.Moment)
+	// onMoment is the method film, bound once so that a step allocates nothing.
+	onMoment func(lane int, m gym.Moment)
 
 	// These are all that other connections may read.
-	live     uint64
-	task     *gym.Task
-	lanes    int
-	steps    atomic.Uint64
-	audience audience
+	live        uint64
+	task        *gym.Task
+	lanes       int
+	steps       atomic.Uint64
+	subscribers subscribers
 
 	// These are set if the messages are in a mailbox.
 	mailbox                   *wire.Mailbox
@@ -42,22 +43,34 @@ type hosted struct {
 func (s *Server) host(engine *gym.Engine, share, rendered bool) *hosted {
 	spec := engine.Spec()
 	h := &hosted{engine: engine, task: engine.Task(), lanes: spec.Lanes}
-	h.camera = h.film
+	h.onMoment = h.film
 	if rendered {
 		h.recorder = s.NewRecorder(h.task, h.lanes)
 	}
 	var request, reply []byte
-	if box := wire.NewMailbox(spec); share {
-		// Where memory cannot be shared, the reply to make has no mailbox, and the socket serves.
-		if h.memory, _ = shared.New(box.Size); h.memory != nil {
-			box.Path, h.mailbox = h.memory.Path, &box
-			request, reply = h.memory.Bytes[box.Request:], h.memory.Bytes[box.Reply:]
-			words := vec.View[atomic.Uint32](h.memory.Bytes)
-			h.posted, h.answered, h.polling = &words[box.Posted/4], &words[box.Answered/4], &words[box.Polling/4]
-		}
+	if share {
+		request, reply = h.openMailbox(spec)
 	}
-	h.frame, h.actions = wire.NewFrame(spec, reply), wire.NewActions(spec, request)
+	h.frame = wire.NewFrame(spec, reply)
+	h.actions = wire.NewActions(spec, request)
 	return h
+}
+
+// openMailbox returns the memory of the messages. Where none can be shared it returns nil, and the socket serves.
+func (h *hosted) openMailbox(spec gym.Spec) (request, reply []byte) {
+	box := wire.NewMailbox(spec)
+	memory, err := shared.New(box.Size)
+	if err != nil {
+		return nil, nil
+	}
+	box.Path = memory.Path
+	h.mailbox = &box
+	h.memory = memory
+	words := vec.View[atomic.Uint32](memory.Bytes)
+	h.posted = &words[box.Posted/4]
+	h.answered = &words[box.Answered/4]
+	h.polling = &words[box.Polling/4]
+	return memory.Bytes[box.Request:], memory.Bytes[box.Reply:]
 }
 
 // replySize returns the most that a reply which spells the environment out can take.
@@ -73,12 +86,12 @@ func (h *hosted) replySize() int {
 }
 
 func (h *hosted) reset(arguments wire.ResetArguments) error {
-	h.aim()
+	h.chooseFilmedLanes()
 	return h.engine.Reset(arguments.How(), &h.frame.Result)
 }
 
 func (h *hosted) step() error {
-	h.aim()
+	h.chooseFilmedLanes()
 	h.steps.Add(1)
 	return h.engine.Step(h.actions.Values(), &h.frame.Result)
 }
@@ -88,5 +101,9 @@ func (h *hosted) close() {
 		h.memory.Close()
 	}
 	// A watcher may hold on to h, but must not keep its memory alive.
-	h.engine, h.task, h.frame, h.actions, h.recorder = nil, nil, nil, nil, nil
+	h.engine = nil
+	h.task = nil
+	h.frame = nil
+	h.actions = nil
+	h.recorder = nil
 }

@@ -29,8 +29,12 @@ func DefaultLimits() Limits {
 
 func (l Limits) or(d Limits) Limits {
 	return Limits{
-		cmp.Or(l.MaxMessage, d.MaxMessage), cmp.Or(l.MaxConnectionMemory, d.MaxConnectionMemory), cmp.Or(l.MaxMemory, d.MaxMemory),
-		cmp.Or(l.MaxConnections, d.MaxConnections), cmp.Or(l.MaxSolve, d.MaxSolve), cmp.Or(l.MaxStall, d.MaxStall),
+		MaxMessage:          cmp.Or(l.MaxMessage, d.MaxMessage),
+		MaxConnectionMemory: cmp.Or(l.MaxConnectionMemory, d.MaxConnectionMemory),
+		MaxMemory:           cmp.Or(l.MaxMemory, d.MaxMemory),
+		MaxConnections:      cmp.Or(l.MaxConnections, d.MaxConnections),
+		MaxSolve:            cmp.Or(l.MaxSolve, d.MaxSolve),
+		MaxStall:            cmp.Or(l.MaxStall, d.MaxStall),
 	}
 }
 

@@ -25,7 +25,8 @@ func (c *connection) await() {
 			return
 		}
 		// A refusal has to cross the socket, so it waits for the ring.
-		if _, c.undelivered = c.guarded(func() ([]byte, error) { return nil, c.collect(env, posted/2) }); c.undelivered != nil {
+		_, c.undelivered = c.guarded(func() ([]byte, error) { return nil, c.collect(env, posted/2) })
+		if c.undelivered != nil {
 			break
 		}
 	}

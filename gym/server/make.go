@@ -13,9 +13,11 @@ func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err erro
 	if err := c.borrow(4 * ref.Options.Size()); err != nil {
 		return nil, 0, err
 	}
-	catalog, before := c.Catalog, c.borrowed
+	before := c.borrowed
+	catalog := c.Catalog
 	catalog.Reserve = c.borrow
-	if task, err = catalog.Task(ref.Task, ref.Options); err != nil {
+	task, err = catalog.Task(ref.Task, ref.Options)
+	if err != nil {
 		return nil, 0, err
 	}
 	c.giveBack(c.borrowed - before)
@@ -38,7 +40,8 @@ func (c *connection) make(request wire.Make) (any, error) {
 	}
 	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores()), Totals: request.Totals}
 	if request.Lanes != nil {
-		if batch.Lanes = *request.Lanes; batch.Lanes == 0 {
+		batch.Lanes = *request.Lanes
+		if batch.Lanes == 0 {
 			return nil, gym.Errorf(gym.BadOption, "a batch needs at least one lane, not 0").In("lanes")
 		}
 	}
@@ -68,7 +71,9 @@ func (c *connection) make(request wire.Make) (any, error) {
 	env := c.host(engine, request.Share && c.Private, request.Render)
 	c.directory.add(env)
 	c.lastID++
-	env.id, env.footprint, c.envs[c.lastID] = c.lastID, c.keep(size+taskSize), env
+	env.id = c.lastID
+	env.footprint = c.keep(size + taskSize)
+	c.envs[env.id] = env
 	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox, Live: env.live}, nil
 }
 

@@ -58,7 +58,8 @@ type Server struct {
 
 // New makes a server.
 func New(config Config) *Server {
-	config.Limits, config.Log = config.or(DefaultLimits()), cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Limits = config.or(DefaultLimits())
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Heartbeat = cmp.Or(config.Heartbeat, DefaultHeartbeat)
 	s := &Server{
 		Config: config, directory: directory{envs: map[uint64]*hosted{}}, jobs: make(chan struct{}, maxJobs),

@@ -48,7 +48,7 @@ func (c *connection) restore(request wire.Restore) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	env.aim()
+	env.chooseFilmedLanes()
 	if err := env.engine.Restore(request.Snapshot, &env.frame.Result); err != nil {
 		return nil, err
 	}

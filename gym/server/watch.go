@@ -10,15 +10,16 @@ import (
 	"github.com/peekgym/peekgym/internal/footprint"
 )
 
-// tapSize is the most moments that wait for a watcher.
-const tapSize = 4096
+// maxQueued is the most moments that wait for a watcher.
+const maxQueued = 4096
 
-// tap holds lane 0's moments for one watcher. It stops filling once it has a whole episode, or is
+// subscriber holds lane 0's moments for one watcher. It stops filling once it has a whole episode, or is
 // full, so a watcher costs a trainer one filmed episode for each that it asks for, and a stalled one nothing.
-type tap struct {
-	env     *hosted
-	hungry  atomic.Bool
-	turn    sync.Mutex // Held only to append or to swap.
+type subscriber struct {
+	env *hosted
+	// waiting is true while it wants more moments.
+	waiting atomic.Bool
+	mutex   sync.Mutex // Held only to append or to swap.
 	moments []gym.Moment
 	// whole is true if the episode being filmed was caught from its start, and begun if the watcher has part of it.
 	whole, begun bool
@@ -26,70 +27,85 @@ type tap struct {
 	footprint int
 }
 
-func (t *tap) add(m gym.Moment) {
-	t.turn.Lock()
-	defer t.turn.Unlock()
+func (s *subscriber) add(m gym.Moment) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if m.Tick == 0 {
-		if !t.whole && !t.begun {
-			t.moments = t.moments[:0]
+		if !s.whole && !s.begun {
+			s.moments = s.moments[:0]
 		}
-		t.whole, t.begun = true, false
+		s.whole = true
+		s.begun = false
 	}
 	// A trainer that keeps its own time limit ends an episode only by starting another.
-	restarted := m.Tick == 0 && len(t.moments) > 1
-	if t.moments = append(t.moments, m); m.Ended && t.whole || restarted || len(t.moments) >= tapSize {
-		t.whole = false
-		t.hungry.Store(false)
+	restarted := m.Tick == 0 && len(s.moments) > 1
+	s.moments = append(s.moments, m)
+	if m.Ended && s.whole || restarted || len(s.moments) >= maxQueued {
+		s.whole = false
+		s.waiting.Store(false)
 	}
 }
 
-func (t *tap) take() []gym.Moment {
-	t.turn.Lock()
-	defer t.turn.Unlock()
-	moments := t.moments
-	t.moments, t.begun = nil, t.hungry.Swap(true) && (t.begun || len(moments) > 0)
+func (s *subscriber) take() []gym.Moment {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	moments := s.moments
+	s.moments = nil
+	wasWaiting := s.waiting.Swap(true)
+	s.begun = wasWaiting && (s.begun || len(moments) > 0)
 	return moments
 }
 
-// audience is who watches an environment. Its list is replaced, never changed, so the trainer reads it without a lock.
-type audience struct{ taps atomic.Pointer[[]*tap] }
+// subscribers are those who watch an environment. The list is replaced, never changed, so the trainer reads it without a lock.
+type subscribers struct{ current atomic.Pointer[[]*subscriber] }
 
-func (a *audience) list() []*tap {
-	if taps := a.taps.Load(); taps != nil {
-		return *taps
+func (all *subscribers) list() []*subscriber {
+	if list := all.current.Load(); list != nil {
+		return *list
 	}
 	return nil
 }
 
-// aim films the lanes that anybody wants.
-func (h *hosted) aim() {
+func (all *subscribers) add(s *subscriber) {
+	longer := append(slices.Clone(all.list()), s)
+	all.current.Store(&longer)
+}
+
+func (all *subscribers) remove(s *subscriber) {
+	shorter := slices.DeleteFunc(slices.Clone(all.list()), func(other *subscriber) bool { return other == s })
+	all.current.Store(&shorter)
+}
+
+// chooseFilmedLanes has the engine report only the lanes that somebody wants.
+func (h *hosted) chooseFilmedLanes() {
 	lanes := 0
 	if h.recorder != nil {
 		lanes = h.lanes
-	} else if slices.ContainsFunc(h.audience.list(), func(t *tap) bool { return t.hungry.Load() }) {
+	} else if slices.ContainsFunc(h.subscribers.list(), func(s *subscriber) bool { return s.waiting.Load() }) {
 		lanes = 1
 	}
-	h.engine.Film(lanes, h.camera)
+	h.engine.Film(lanes, h.onMoment)
 }
 
 func (h *hosted) film(lane int, m gym.Moment) {
 	if h.recorder != nil {
 		h.recorder.Add(lane, m)
 	}
-	for _, t := range h.audience.list() {
-		if lane == 0 && t.hungry.Load() {
-			t.add(m)
+	for _, s := range h.subscribers.list() {
+		if lane == 0 && s.waiting.Load() {
+			s.add(m)
 		}
 	}
 }
 
 // watch returns what has been filmed since the last call. A connection watches one environment at a time.
 func (c *connection) watch(request wire.Watch) (any, error) {
-	c.directory.turn.Lock()
-	defer c.directory.turn.Unlock()
+	c.directory.mutex.Lock()
+	defer c.directory.mutex.Unlock()
 	var reply wire.Watched
-	if c.tap != nil && c.tap.env.live == request.Live {
-		if reply.Moments = c.tap.take(); reply.Moments != nil {
+	if c.subscriber != nil && c.subscriber.env.live == request.Live {
+		reply.Moments = c.subscriber.take()
+		if reply.Moments != nil {
 			return reply, nil
 		}
 	}
@@ -100,9 +116,9 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 	if !ok {
 		return nil, gym.Errorf(wire.UnknownEnv, "the server has no live environment %d", request.Live).In("live")
 	}
-	if c.tap == nil || c.tap.env != env {
-		// One tap's moments may be on their way out while the next fill.
-		size := 2 * footprint.Scaled(tapSize, 64, func(n int) any {
+	if c.subscriber == nil || c.subscriber.env != env {
+		// One subscriber's moments may be on their way out while the next fill.
+		size := 2 * footprint.Scaled(maxQueued, 64, func(n int) any {
 			moments := make([]gym.Moment, n)
 			for i := range moments {
 				moments[i] = blankMoment(env.task)
@@ -112,14 +128,15 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 		if err := c.borrow(size); err != nil {
 			return nil, err
 		}
-		c.leaveAudience()
-		c.tap = &tap{env: env, footprint: c.keep(size)}
-		c.tap.take()
-		env.audience.taps.Store(new(slices.Concat(env.audience.list(), []*tap{c.tap})))
-		reply.Task, reply.Options = env.task.ID, env.task.Options()
+		c.unsubscribe()
+		c.subscriber = &subscriber{env: env, footprint: c.keep(size)}
+		c.subscriber.take()
+		env.subscribers.add(c.subscriber)
+		reply.Task = env.task.ID
+		reply.Options = env.task.Options()
 		// A watcher that is refused its first reply must be sent it again.
 		if err := c.borrowUpTo(textSize(reply)); err != nil {
-			c.leaveAudience()
+			c.unsubscribe()
 			return nil, err
 		}
 	}
@@ -131,18 +148,17 @@ func blankMoment(task *gym.Task) gym.Moment {
 	return gym.Moment{State: make([]float64, variables), Seen: make([]float64, variables), Control: make([]float32, task.World.Control.Width())}
 }
 
-// leaveAudience needs the directory's lock.
-func (c *connection) leaveAudience() {
-	if c.tap != nil {
-		audience := &c.tap.env.audience
-		audience.taps.Store(new(slices.DeleteFunc(slices.Clone(audience.list()), func(t *tap) bool { return t == c.tap })))
-		c.release(c.tap.footprint)
-		c.tap = nil
+// unsubscribe needs the directory's lock.
+func (c *connection) unsubscribe() {
+	if c.subscriber != nil {
+		c.subscriber.env.subscribers.remove(c.subscriber)
+		c.release(c.subscriber.footprint)
+		c.subscriber = nil
 	}
 }
 
 func (c *connection) stopWatching() {
-	c.directory.turn.Lock()
-	defer c.directory.turn.Unlock()
-	c.leaveAudience()
+	c.directory.mutex.Lock()
+	defer c.directory.mutex.Unlock()
+	c.unsubscribe()
 }
