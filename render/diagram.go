@@ -23,7 +23,8 @@ type diagram struct {
 }
 
 func newDiagram(model *tabular.Model) *diagram {
-	d, n := &diagram{Model: model}, float64(len(model.States))
+	d := &diagram{Model: model}
+	n := float64(len(model.States))
 	switch {
 	case n <= rowStates:
 		d.radius = min(0.15, 0.72/n)
@@ -41,7 +42,8 @@ func (d *diagram) angle(state int) float64 {
 }
 
 func (d *diagram) at(state int) Point {
-	switch n := len(d.States); {
+	n := len(d.States)
+	switch {
 	case n <= rowStates:
 		return Point{(float64(state) - float64(n-1)/2) * min(0.9, 2*Wide/float64(n)), 0}
 	case n <= ringStates:
@@ -79,7 +81,8 @@ func (d *diagram) drawGrid(c *Canvas) {
 			best[state] = max(best[state], d.Reward(state, action))
 		}
 	}
-	low, high, half := slices.Min(best), slices.Max(best), d.radius
+	low, high := slices.Min(best), slices.Max(best)
+	half := d.radius
 	if half > 4*c.Pixel() {
 		half -= c.Pixel() / 2
 	}
@@ -94,7 +97,8 @@ func (d *diagram) drawGrid(c *Canvas) {
 }
 
 func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) {
-	state, radius := int(values[0]), d.radius
+	state := int(values[0])
+	radius := d.radius
 	if d.columns > 0 {
 		radius = max(0.6*radius, 0.035)
 	}
@@ -103,13 +107,17 @@ func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) 
 		c.Text(Ink, textSize, Point{Wide, 0.95}, Right, c.Fit("last seen: "+d.States[state], textSize, 0.95))
 		return
 	}
-	action := max(d.Idle, 0)
+	action := 0
 	if control != nil {
 		action = int(control[0])
+	} else if d.Idle != tabular.NoIdle {
+		action = d.Idle
 	}
-	for from := range d.States[:len(d.States)*(1-min(d.columns, 1))] {
-		if from != state {
-			d.drawTransitions(c, Faded(Grey, 0.6), from, action)
+	if d.columns == 0 {
+		for from := range d.States {
+			if from != state {
+				d.drawTransitions(c, Faded(Grey, 0.6), from, action)
+			}
 		}
 	}
 	d.drawTransitions(c, Ink, state, action)
@@ -141,17 +149,23 @@ func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, from, action in
 
 // curve bows to the left of its way, so that opposite arrows part. It leaves out what the states' discs would cover.
 func (d *diagram) curve(from, to Point) (path []Point, top Point) {
-	dx, dy, clearance := to.X-from.X, to.Y-from.Y, 1.25*d.radius
+	dx, dy := to.X-from.X, to.Y-from.Y
+	clearance := 1.25 * d.radius
 	bow := min(0.45, 0.2+0.14/math.Hypot(dx, dy))
 	if len(d.States) > rowStates {
-		bow, clearance = 0.12, d.radius*(1.2-0.7*float64(min(d.columns, 1)))
+		bow = 0.12
+		clearance = 1.2 * d.radius
+	}
+	if d.columns > 0 {
+		clearance = 0.5 * d.radius
 	}
 	along := func(t float64) Point {
 		rise := 4 * t * (1 - t) * bow
 		return Point{from.X + t*dx - rise*dy, from.Y + t*dy + rise*dx}
 	}
 	for k := range 41 {
-		if p := along(float64(k) / 40); min(math.Hypot(p.X-from.X, p.Y-from.Y), math.Hypot(p.X-to.X, p.Y-to.Y)) > clearance {
+		p := along(float64(k) / 40)
+		if min(math.Hypot(p.X-from.X, p.Y-from.Y), math.Hypot(p.X-to.X, p.Y-to.Y)) > clearance {
 			path = append(path, p)
 		}
 	}

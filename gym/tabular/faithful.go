@@ -75,10 +75,12 @@ func (m *Model) observesAlike(dynamics gym.Dynamics) bool {
 // ticksAlike plays every action in every state. An extra draw shows in the streams, however rarely it matters.
 func (m *Model) ticksAlike(dynamics gym.Dynamics) bool {
 	ours, theirs := gym.NewBlock(m.Describe(), gym.BlockSize), gym.NewBlock(m.Describe(), gym.BlockSize)
-	rows, seeds := len(m.States)*len(m.Actions), gym.Stream(0)
+	rows := len(m.States) * len(m.Actions)
+	seeds := gym.Stream(0)
 	for first := 0; first < max(rows, trials); first += gym.BlockSize {
 		for lane := range gym.BlockSize {
-			row, noise := (first+lane)%rows, seeds.Split()
+			row := (first + lane) % rows
+			noise := seeds.Split()
 			for _, b := range []*gym.Block{ours, theirs} {
 				b.State[0][lane] = float64(row / len(m.Actions))
 				b.Control[0][lane] = float32(row % len(m.Actions))

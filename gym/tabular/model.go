@@ -67,7 +67,9 @@ func New(header Header, row func(state, action int) []Outcome) *Model {
 		m.entered[state] = p > 0
 	}
 	for _, o := range m.outcomes {
-		m.entered[o.Next] = m.entered[o.Next] || !o.Ends
+		if !o.Ends {
+			m.entered[o.Next] = true
+		}
 	}
 	m.prepareSampling()
 	return m

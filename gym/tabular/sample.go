@@ -26,7 +26,8 @@ func (m *Model) prepareSampling() {
 		mass, light, heavy = mass[:0], light[:0], heavy[:0]
 		for i, o := range outcomes {
 			m.slots[int(first)+i] = slot{math.MaxUint64, first + uint32(i)}
-			if mass = append(mass, o.Probability*float64(len(outcomes))); mass[i] < 1 {
+			mass = append(mass, o.Probability*float64(len(outcomes)))
+			if mass[i] < 1 {
 				light = append(light, uint32(i))
 			} else {
 				heavy = append(heavy, uint32(i))
@@ -36,8 +37,10 @@ func (m *Model) prepareSampling() {
 			l, h := light[len(light)-1], heavy[len(heavy)-1]
 			light = light[:len(light)-1]
 			m.slots[first+l] = slot{uint64(mass[l] * 0x1p64), first + h}
-			if mass[h] -= 1 - mass[l]; mass[h] < 1 {
-				heavy, light = heavy[:len(heavy)-1], append(light, h)
+			mass[h] -= 1 - mass[l]
+			if mass[h] < 1 {
+				heavy = heavy[:len(heavy)-1]
+				light = append(light, h)
 			}
 		}
 	}
@@ -58,13 +61,18 @@ func (m *Model) Start(state []float64, random *gym.Generator) {
 func (m *Model) Tick(b *gym.Block) {
 	state := b.State[0]
 	n := len(state)
-	action, noise, reward, terminated := b.Control[0][:n], b.Noise[:n], b.Reward[:n], b.Terminated[:n]
+	action := b.Control[0][:n]
+	noise := b.Noise[:n]
+	reward := b.Reward[:n]
+	terminated := b.Terminated[:n]
 	// Three short loops keep their values in registers, where one long one does not.
-	draws, picks := vec.View[uint64](vec.Bytes(b.Scratch[0]))[:n], vec.View[uint64](vec.Bytes(b.Scratch[1]))[:n]
+	draws := vec.View[uint64](vec.Bytes(b.Scratch[0]))[:n]
+	picks := vec.View[uint64](vec.Bytes(b.Scratch[1]))[:n]
 	for i := range draws {
 		draws[i] = noise[i].Uint64()
 	}
-	actions, offsets, slots, outcomes := len(m.Actions), m.offsets, m.slots, m.outcomes
+	actions := len(m.Actions)
+	offsets, slots, outcomes := m.offsets, m.slots, m.outcomes
 	for i, s := range state {
 		row := offsets[int(s)*actions+int(action[i]):][:2]
 		pick, rest := bits.Mul64(draws[i], uint64(row[1]-row[0]))
@@ -76,6 +84,8 @@ func (m *Model) Tick(b *gym.Block) {
 	}
 	for i, pick := range picks {
 		o := &outcomes[pick]
-		state[i], reward[i], terminated[i] = float64(o.Next), o.Reward, o.Ends
+		state[i] = float64(o.Next)
+		reward[i] = o.Reward
+		terminated[i] = o.Ends
 	}
 }
