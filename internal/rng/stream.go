@@ -17,6 +17,9 @@ func (s *Stream) Uint64() uint64 {
 // Float64 draws from [0, 1).
 func (s *Stream) Float64() float64 { return unit(s.Uint64()) }
 
+// Below draws evenly from 0 to n-1. n must be above 0.
+func (s *Stream) Below(n int) int { return rand.New(s).IntN(n) }
+
 // Normal draws from the standard normal distribution.
 func (s *Stream) Normal() float64 { return rand.New(s).NormFloat64() }
 

@@ -21,7 +21,9 @@ func newBeliever(k *knowledge) *believer {
 func (b *believer) see(state int) {
 	if state != unseen {
 		b.belief = append(b.belief[:0], mass{state, 1})
-		b.seen, b.blind, b.lost = state, 0, false
+		b.seen = state
+		b.blind = 0
+		b.lost = false
 		return
 	}
 	b.blind++

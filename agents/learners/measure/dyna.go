@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -114,7 +113,8 @@ func (d *dyna) learn(outcome gym.Outcome, next int, terminated bool) {
 		d.count(d.pair(d.belief[0].state), outcome.TaskReward, next, terminated)
 	}
 	for _, m := range d.belief {
-		if pair := d.pair(m.state); d.counts[pair] > 0 {
+		pair := d.pair(m.state)
+		if d.counts[pair] > 0 {
 			d.update(pair, d.Rate*m.weight, outcome.TaskReward)
 		}
 	}
@@ -125,9 +125,8 @@ func (d *dyna) replay() {
 	if len(d.tried) == 0 {
 		return
 	}
-	random := rand.New(d.random)
 	for range d.Replays {
-		pair := d.tried[random.IntN(len(d.tried))]
+		pair := d.tried[d.random.Below(len(d.tried))]
 		d.update(pair, d.Rate, d.reward[pair])
 	}
 }

@@ -83,7 +83,8 @@ func (l *lookout) bestStretch(state int) stretch {
 	}
 	l.see(state)
 	// weight is the discounted chance that the episode reaches this tick.
-	earned, weight := 0.0, 1.0
+	weight := 1.0
+	earned := 0.0
 	for ticks := 1; ; ticks++ {
 		if earned+weight*slices.Max(l.weigh(l.bound)) <= most {
 			return best

@@ -34,7 +34,8 @@ func (k *knowledge) plan(ctx context.Context, task *gym.Task) (agents.Tensors, e
 			return nil, err
 		}
 		if best == nil || earned > most+1e-6*math.Abs(most) {
-			best, most = tensors, earned
+			best = tensors
+			most = earned
 		}
 	}
 	return best, nil
