@@ -16,7 +16,12 @@ import (
 	"github.com/peekgym/peekgym/internal/printed"
 )
 
-func (r Row) overClock() agents.Estimate { return *cmp.Or(r.OverClock, new(agents.Unknown())) }
+func (r Row) overClock() agents.Estimate {
+	if r.OverClock == nil {
+		return agents.Unknown()
+	}
+	return *r.OverClock
+}
 
 func (t *Table) String() string {
 	ranked := slices.Clone(t.Rows)

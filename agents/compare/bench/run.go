@@ -68,12 +68,17 @@ var runName = regexp.MustCompile(`-(\d+)-([0-9a-f]{12})\.json$`)
 // discounted within itself, and its curves were of that sum. Only a file's name told a sweep's runs apart.
 func (r *Run) migrateFirstFormat(name string, content []byte) {
 	discounted := r.Options["discount"] != 1.0
-	if sensing := r.Options["sensing"]; discounted && (sensing == "interval" || sensing == "plan") {
-		r.Totals.Return, r.Totals.TaskReturn, r.Totals.Cost = nil, nil, nil
+	sensing := r.Options["sensing"]
+	if discounted && (sensing == "interval" || sensing == "plan") {
+		r.Totals.Return = nil
+		r.Totals.TaskReturn = nil
+		r.Totals.Cost = nil
 	}
-	r.ID, r.Learns = fmt.Sprintf("%x", sha256.Sum256(content)), r.Curve != nil
+	r.ID = fmt.Sprintf("%x", sha256.Sum256(content))
+	r.Learns = r.Curve != nil
 	if parts := runName.FindStringSubmatch(name); parts != nil {
-		r.ID, r.Recipe = runID(parts[2], parts[1]), parts[2]
+		r.Recipe = parts[2]
+		r.ID = runID(r.Recipe, parts[1])
 	}
 	var first struct{ Curve []struct{ Return float64 } }
 	if discounted || json.Unmarshal(content, &first) != nil {
@@ -102,7 +107,8 @@ func (s *Sweep) Include(paths []string, task *gym.Task) (runs []Run, err error) 
 				"so they are not training seeds of one agent; include the files of only one", sources[i], path, run.Agent)
 		}
 		if !slices.ContainsFunc(runs, func(other Run) bool { return sameRow(other) && other.copies(run) }) {
-			runs, sources = append(runs, run), append(sources, path)
+			runs = append(runs, run)
+			sources = append(sources, path)
 		}
 	}
 	return runs, nil

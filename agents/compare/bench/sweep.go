@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
@@ -78,7 +80,11 @@ func (s *Sweep) jobs() (all []job, err error) {
 			}
 			key, _ := json.Marshal([]any{cmp.Or(entrant.Revision, "0.1.0"), task.ID, task.Options(), settings.Values(trainer), s.Episodes, s.Seed})
 			recipe := fmt.Sprintf("%.6x", sha256.Sum256(key))
-			for seed := 0; seed == 0 || seed < s.Seeds && entrant.Learns; seed++ {
+			seeds := 1
+			if entrant.Learns {
+				seeds = max(1, s.Seeds)
+			}
+			for seed := range seeds {
 				name := fmt.Sprintf("%s-%g-%d-%s.json", entrant.Name, task.Rules.Cost, seed, recipe)
 				all = append(all, job{entrant, source, uint64(seed), recipe, filepath.Join(s.Folder, "runs", name), fit})
 			}
@@ -124,21 +130,26 @@ func (s *Sweep) Run(ctx context.Context) ([]Run, error) {
 	for _, j := range jobs {
 		workers = min(workers, j.fit)
 	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	runs, done := make([]Run, len(jobs)), new(atomic.Int64)
-	parallel.NewTeam(workers, func(_, i int) {
-		if ctx.Err() != nil {
-			return
-		}
-		if s.Progress != nil {
-			s.Progress(int(done.Load()), len(jobs))
-		}
-		if err := s.complete(ctx, jobs[i], &runs[i]); err != nil {
-			fail(err)
-		}
-		done.Add(1)
-	}).Run(len(jobs))
+	runs := make([]Run, len(jobs))
+	var done atomic.Int64
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for i, j := range jobs {
+		group.Go(func() error {
+			if running.Err() != nil {
+				return context.Cause(running)
+			}
+			if s.Progress != nil {
+				s.Progress(int(done.Load()), len(jobs))
+			}
+			defer done.Add(1)
+			return s.complete(running, j, &runs[i])
+		})
+	}
+	if group.Wait() != nil {
+		// An interrupt is reported as such, whatever errors it led to.
+		return runs, context.Cause(running)
+	}
 	return runs, context.Cause(ctx)
 }
 
@@ -148,7 +159,8 @@ func (s *Sweep) complete(ctx context.Context, j job, run *Run) (err error) {
 		Path: strings.TrimSuffix(j.path, ".json") + ".checkpoint", Resume: true, Period: s.CheckpointPeriod, Warn: s.Warn,
 		Parts: []any{&run.Curve},
 	}
-	if *run, err = Load(j.path); err == nil {
+	*run, err = Load(j.path)
+	if err == nil {
 		return checkpoint.Remove()
 	}
 	if err := s.play(ctx, j, checkpoint, run); err != nil {
@@ -186,7 +198,8 @@ func (s *Sweep) play(ctx context.Context, j job, checkpoint *agents.Checkpoint, 
 		if failure != nil || !pointIsDue(run.Curve, p) {
 			return
 		}
-		if episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes)); failure == nil {
+		episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes))
+		if failure == nil {
 			run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
 		}
 	}
@@ -194,7 +207,8 @@ func (s *Sweep) play(ctx context.Context, j job, checkpoint *agents.Checkpoint, 
 	if err := cmp.Or(context.Cause(ctx), err, failure); err != nil {
 		return err
 	}
-	if episodes := evaluate(trained.Tensors, s.Episodes); failure == nil {
+	episodes := evaluate(trained.Tensors, s.Episodes)
+	if failure == nil {
 		run.Totals = episodes.Totals
 	}
 	return failure

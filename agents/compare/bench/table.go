@@ -92,7 +92,8 @@ func (r *Row) summarise() {
 	for k := range shortest.Curve {
 		var steps, returns []float64
 		for _, run := range r.runs {
-			steps, returns = append(steps, float64(run.Curve[k].Steps)), append(returns, run.Curve[k].DiscountedReturn)
+			steps = append(steps, float64(run.Curve[k].Steps))
+			returns = append(returns, run.Curve[k].DiscountedReturn)
 		}
 		r.Curve = append(r.Curve, CurvePoint{int(stat.Mean(steps, nil)), stat.Mean(returns, nil)})
 	}

@@ -56,8 +56,13 @@ func sampling(title string, episodes, free []episode) plot.Chart {
 		from, balanced := e.upright()
 		return balanced && from >= 40 && from <= 46
 	})
-	e := episodes[max(0, likeThePaper)]
-	path, looks, misses := plot.Series{Name: "true angle", Style: plot.Guide}, plot.Series{Style: plot.Dots}, plot.Series{Style: plot.Dots}
+	e := episodes[0]
+	if likeThePaper >= 0 {
+		e = episodes[likeThePaper]
+	}
+	path := plot.Series{Name: "true angle", Style: plot.Guide}
+	looks := plot.Series{Style: plot.Dots}
+	misses := plot.Series{Style: plot.Dots}
 	for t, now := range e[1:] {
 		point := plot.Point{X: float64(t + 1), Y: math.Abs(degrees(now.angle))}
 		path.Points = append(path.Points, point)
@@ -68,6 +73,7 @@ func sampling(title string, episodes, free []episode) plot.Chart {
 			misses.Points = append(misses.Points, plot.Point{X: point.X, Y: -12})
 		}
 	}
-	looks.Name, misses.Name = fmt.Sprintf("%d looks", len(looks.Points)), fmt.Sprintf("%d misses", len(misses.Points))
+	looks.Name = fmt.Sprintf("%d looks", len(looks.Points))
+	misses.Name = fmt.Sprintf("%d misses", len(misses.Points))
 	return plot.Chart{Title: title, X: "tick", Y: "degrees from upright", Series: []plot.Series{path, looks, misses}}
 }

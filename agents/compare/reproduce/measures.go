@@ -56,18 +56,24 @@ func meanBeta(ticks []tick, where func(tick) bool) float64 {
 	sum, n := 0.0, 0.0
 	for _, t := range ticks {
 		if where(t) {
-			sum, n = sum+t.beta, n+1
+			sum += t.beta
+			n++
 		}
 	}
-	return sum / max(n, 1)
+	if n == 0 {
+		return 0
+	}
+	return sum / n
 }
 
 // explained is the share of beta's variance that lies between bins of the given width.
 func explained(ticks []tick, width float64, by func(tick) float64) float64 {
-	bins, all := map[float64][]float64{}, make([]float64, len(ticks))
+	bins := map[float64][]float64{}
+	all := make([]float64, len(ticks))
 	for i, t := range ticks {
 		bin := math.Round(by(t) / width)
-		bins[bin], all[i] = append(bins[bin], t.beta), t.beta
+		bins[bin] = append(bins[bin], t.beta)
+		all[i] = t.beta
 	}
 	within := 0.0
 	for _, bin := range slices.Sorted(maps.Keys(bins)) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/learners/pg"
 	"github.com/peekgym/peekgym/gym"
@@ -50,21 +52,25 @@ func Pendulum(ctx context.Context, catalog gym.Catalog, seeds int, changes gym.O
 	for _, s := range scenarios {
 		r.Scenarios = append(r.Scenarios, Scenario{Name: s.name, Seeds: make([]Measures, seeds)})
 	}
-	failures := make([]error, seeds*len(scenarios))
-	parallel.NewTeam(parallel.Cores(), func(_, job int) {
-		progress(job+1, len(failures))
-		which, seed := job/seeds, job%seeds
-		episodes, err := trainAndRecord(ctx, catalog, which, uint64(seed), gym.Merge(gym.Options{"preset": "paper"}, changes))
-		if err != nil {
-			failures[job] = err
-			return
+	var group errgroup.Group
+	group.SetLimit(parallel.Cores())
+	for which := range scenarios {
+		for seed := range seeds {
+			group.Go(func() error {
+				progress(which*seeds+seed+1, len(scenarios)*seeds)
+				episodes, err := trainAndRecord(ctx, catalog, which, uint64(seed), gym.Merge(gym.Options{"preset": "paper"}, changes))
+				if err != nil {
+					return err
+				}
+				r.Scenarios[which].Seeds[seed] = measure(episodes)
+				if seed == 0 {
+					r.Scenarios[which].episodes = episodes
+				}
+				return nil
+			})
 		}
-		r.Scenarios[which].Seeds[seed] = measure(episodes)
-		if seed == 0 {
-			r.Scenarios[which].episodes = episodes
-		}
-	}).Run(len(failures))
-	if err := cmp.Or(failures...); err != nil {
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	for which, s := range scenarios {

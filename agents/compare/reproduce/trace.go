@@ -61,8 +61,12 @@ func record(task, twin *gym.Task, policy agents.Policy, count int) ([]episode, e
 		return nil, err
 	}
 	spec := env.Spec()
-	out, truth, act := gym.NewResult(spec), gym.NewResult(shadow.Spec()), policy(agents.Streams(0, count))
-	actions, torques, episodes := make([]float32, count*spec.Action.Width()), make([]float32, count), make([]episode, count)
+	out := gym.NewResult(spec)
+	truth := gym.NewResult(shadow.Spec())
+	act := policy(agents.Streams(0, count))
+	actions := make([]float32, count*spec.Action.Width())
+	torques := make([]float32, count)
+	episodes := make([]episode, count)
 	angle := func(row []float32) float64 { return math.Atan2(float64(row[1]), float64(row[0])) }
 	err = cmp.Or(env.Reset(gym.Seeded(0), out), shadow.Reset(gym.Seeded(0), truth))
 	for t := 0; t < spec.Rules.MaxTicks && err == nil; t++ {
