@@ -19,10 +19,17 @@ func FuzzPolicyFiles(f *testing.F) {
 	for name, changes := range map[string]gym.Options{
 		"optimal": nil, "atm": nil, "qlearn": {"steps": 64}, "amrl-q": {"steps": 50}, "ppo": {"steps": 1, "batch": 32, "hidden": []int{2}},
 	} {
-		agent, _ := roster.All().Find(name)
+		agent, err := roster.All().Find(name)
+		require.NoError(f, err)
 		trained, err := agent.Train(f.Context(), agents.Run{Source: agents.Local(task)}, changes)
 		require.NoError(f, err)
-		content, _ := trained.Encode()
+		content, err := trained.Encode()
+		require.NoError(f, err)
+		// A seed that did not load would test nothing.
+		loaded, err := agents.Decode(content)
+		require.NoError(f, err, name)
+		_, err = roster.All().Policy(loaded, task)
+		require.NoError(f, err, name)
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {

@@ -12,6 +12,7 @@ import (
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/envs/modelfile"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/gymtest"
 )
 
 func build(t *testing.T, id string, options gym.Options) *gym.Task {
@@ -117,15 +118,13 @@ func TestPolicyGradientsSwingUp(t *testing.T) {
 
 func TestPolicyGradientsPlayEveryTask(t *testing.T) {
 	for _, entry := range envs.Catalog().Entries {
-		for _, sensing := range envs.Catalog().Sensings {
-			options := gym.Options{"sensing": sensing.Name, "fee_timing": "look", "max_ticks": 10, "max_interval": 4}
-			task, err := envs.Catalog().Task(entry.ID, gym.Merge(entry.Example, options))
+		variants := gymtest.Variants(t, envs.Catalog(), entry.ID)
+		require.NotEmpty(t, variants, entry.ID)
+		for _, variant := range variants {
 			for _, agent := range []string{"ppo", "trpo"} {
-				if err == nil {
-					trained := train(t, agent, task, 0, gym.Options{"steps": 1, "batch": 50, "lanes": 5, "hidden": []int{8}})
-					require.Equal(t, 50, trained.Steps)
-					require.Len(t, play(t, trained, task, 3).Return, 3)
-				}
+				trained := train(t, agent, variant.Task, 0, gym.Options{"steps": 1, "batch": 50, "lanes": 5, "hidden": []int{8}})
+				require.Equal(t, 50, trained.Steps)
+				require.Len(t, play(t, trained, variant.Task, 3).Return, 3)
 			}
 		}
 	}

@@ -46,11 +46,11 @@ func train(ctx context.Context, remote *client.Env, seed int, steps *atomic.Int6
 	return err
 }
 
-// misbehave sends garbage, stalls, or vanishes in the middle of a request.
-func misbehave(ctx context.Context, url string, random *rand.Rand) {
+// misbehave sends garbage, stalls, or vanishes in the middle of a request. It reports whether it got in.
+func misbehave(ctx context.Context, url string, random *rand.Rand) bool {
 	socket, response, err := new(websocket.Dialer).DialContext(ctx, url, nil)
 	if err != nil {
-		return
+		return false
 	}
 	defer response.Body.Close()
 	defer socket.Close()
@@ -75,6 +75,7 @@ func misbehave(ctx context.Context, url string, random *rand.Rand) {
 	}
 	time.Sleep(100 * time.Millisecond)
 	_ = socket.NetConn().(*net.TCPConn).SetLinger(0) // As a killed process's socket goes.
+	return true
 }
 
 func TestSoak(t *testing.T) {
@@ -102,8 +103,11 @@ func TestSoak(t *testing.T) {
 	}
 	for seed := range uint64(8) {
 		clients.Go(func() {
-			for random := rand.New(rand.NewPCG(seed, 4)); ctx.Err() == nil; rogues.Add(1) {
-				misbehave(ctx, url, random)
+			random := rand.New(rand.NewPCG(seed, 4))
+			for ctx.Err() == nil {
+				if misbehave(ctx, url, random) {
+					rogues.Add(1)
+				}
 			}
 		})
 	}
@@ -114,6 +118,8 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	clients.Wait()
+	require.Positive(t, steps.Load())
+	require.Positive(t, rogues.Load())
 	for _, conn := range conns {
 		require.NoError(t, conn.Close())
 	}

@@ -9,6 +9,9 @@ import (
 
 func FuzzModels(f *testing.F) {
 	for _, seed := range []string{awkward, escaped, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`} {
+		// A seed that did not parse would test nothing.
+		_, err := Parse([]byte(seed), func(int) error { return nil })
+		require.NoError(f, err, seed)
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
