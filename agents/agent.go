@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -79,6 +78,18 @@ func (r Roster) Find(name string) (Agent, error) {
 	return Agent{}, gym.Errorf(gym.BadOption, "%s", settings.Unknown("agent", name, names))
 }
 
+// With returns the roster with more agents, whose names must be new.
+func (r Roster) With(more ...Agent) (Roster, error) {
+	all := slices.Clone(r)
+	for _, agent := range more {
+		if _, err := all.Find(agent.Name); err == nil {
+			return nil, fmt.Errorf("there are two agents named %s; rename one", agent.Name)
+		}
+		all = append(all, agent)
+	}
+	return all, nil
+}
+
 // Presets is for a trainer with a setting "preset", which changes the defaults of the others.
 type Presets interface{ ApplyPreset() }
 
@@ -88,6 +99,14 @@ func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("agent %s cannot play %s: %w", a.Name, task.ID, err)
 	}
+	for _, tuning := range task.Tuning {
+		if !slices.Contains(tuning.Agents, a.Name) || len(gym.Differences(tuning.When, task.Complete(task.Options()))) > 0 {
+			continue
+		}
+		if err := settings.Decode("setting", tuning.Settings, trainer); err != nil {
+			return nil, fmt.Errorf("%s has a bad default for %s: %w", task.ID, a.Name, err)
+		}
+	}
 	err = settings.Decode("setting", changes, trainer)
 	if presets, ok := trainer.(Presets); ok && err == nil {
 		presets.ApplyPreset()
@@ -96,19 +115,15 @@ func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
 	return trainer, err
 }
 
-// Needs returns an error unless the task has one of the given kinds of sensing.
-func Needs(task *gym.Task, sensings ...string) error {
-	if slices.Contains(sensings, task.Rules.Sensing) {
-		return nil
-	}
-	return fmt.Errorf("it needs sensing=%s, not %s", strings.Join(sensings, " or "), task.Rules.Sensing)
-}
-
-// Tables returns the task's model, or an error unless it has one and one of the given kinds of sensing.
-func Tables(task *gym.Task, sensings ...string) (*tabular.Model, error) {
+// Tables is for an agent that times its looks at a tabular task. The error says what the task lacks.
+func Tables(task *gym.Task) (*tabular.Model, *gym.Timing, error) {
 	model := tabular.Of(task.Dynamics)
 	if model == nil {
-		return nil, errors.New("it needs a task with finitely many states")
+		return nil, nil, errors.New("it needs a task with finitely many states")
 	}
-	return model, Needs(task, sensings...)
+	timing, err := task.Timing()
+	if err == nil && timing.Rough {
+		err = fmt.Errorf("it cannot use the rough looks of sensing=%s", task.Rules.Sensing)
+	}
+	return model, timing, err
 }

@@ -50,15 +50,15 @@ var ErrCheckpointExists = errors.New("an unfinished run has left a checkpoint")
 
 // identity is all that decides a run's course.
 type identity struct {
-	Agent    string      `json:"agent"`
-	Revision string      `json:"revision"`
-	Settings gym.Options `json:"settings"`
-	Task     string      `json:"task"`
-	Options  gym.Options `json:"options"`
-	Seed     uint64      `json:"seed"`
+	Agent    string            `json:"agent"`
+	Revision string            `json:"revision"`
+	Settings gym.Options       `json:"settings"`
+	Task     string            `json:"task"`
+	Options  gym.StoredOptions `json:"options"`
+	Seed     uint64            `json:"seed"`
 }
 
-func (saved identity) check(now identity) error {
+func (saved identity) check(task *gym.Task, now identity) error {
 	switch {
 	case saved.Task != now.Task:
 		return fmt.Errorf("its task is %.60q, not %s", saved.Task, now.Task)
@@ -69,7 +69,7 @@ func (saved identity) check(now identity) error {
 	case saved.Seed != now.Seed:
 		return fmt.Errorf("its seed is %d, not %d", saved.Seed, now.Seed)
 	}
-	if names := gym.Differences(saved.Options, now.Options); len(names) > 0 {
+	if names := task.Differences(saved.Options); len(names) > 0 {
 		return fmt.Errorf("its task has another %s", strings.Join(names, " and "))
 	}
 	if names := gym.Differences(saved.Settings, now.Settings); len(names) > 0 {
@@ -95,7 +95,7 @@ type keeper struct {
 	stopped bool
 }
 
-func (c *Checkpoint) open(now identity) (*keeper, error) {
+func (c *Checkpoint) open(task *gym.Task, now identity) (*keeper, error) {
 	k := &keeper{Checkpoint: c, identity: now}
 	if !c.Exists() {
 		return k, nil
@@ -108,7 +108,7 @@ func (c *Checkpoint) open(now identity) (*keeper, error) {
 	if err != nil {
 		return nil, c.cannotResume(err)
 	}
-	if err := saved.check(now); err != nil {
+	if err := saved.check(task, now); err != nil {
 		_ = file.Close()
 		return nil, c.cannotResume(err)
 	}
@@ -129,21 +129,21 @@ func (k *keeper) close() {
 	}
 }
 
-// Keep names what a learner's checkpoints hold, beside the run's progress and stream: its environment, and pointers to
+// Keep names what a learner's checkpoints hold, beside the run's progress and stream: its lanes, and pointers to
 // its variables. Each is a number, a struct or array of numbers, or a slice of those or of such slices.
-// If the run is resumed, Keep sets them all, and writes the observations to out.
+// If the run is resumed, Keep sets them all.
 //
 // A learner calls it once, and then [Run.Proceed] as it goes. One that does not has no checkpoints.
-func (r *Run) Keep(ctx context.Context, env gym.Env, out *gym.Result, parts ...any) error {
+func (r *Run) Keep(ctx context.Context, x *Experience, parts ...any) error {
 	k := r.keeper
 	if k == nil {
 		return nil
 	}
-	k.env = env
+	k.env = x.env
 	k.parts = append([]any{&r.Progress, &r.Random, &k.snapshot}, k.Parts...)
 	k.parts = append(k.parts, parts...)
 	if k.earlier != nil {
-		if err := k.restore(out); err != nil {
+		if err := k.restore(x.out); err != nil {
 			return err
 		}
 	}

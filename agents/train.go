@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
 	"time"
 
 	"github.com/peekgym/peekgym/gym"
@@ -45,22 +44,6 @@ type Progress struct {
 	// Steps counts decisions, over all lanes, and Share is the part of the run that is done.
 	Steps int
 	Share float64
-}
-
-func trainingBatch(lanes int) gym.Batch { return gym.Batch{Lanes: lanes, Autoreset: gym.SameStep} }
-
-// Start opens an environment that resets in the same step. Its seeds are above 2⁶⁴, where no evaluation's are.
-func (r *Run) Start(lanes int) (gym.Env, *gym.Result, error) {
-	env, err := r.Open(trainingBatch(lanes))
-	if err != nil {
-		return nil, nil, err
-	}
-	seed, out := new(big.Int).SetUint64(r.Seed), gym.NewResult(env.Spec())
-	if err := env.Reset(gym.Reset{Seed: seed.Lsh(seed.Add(seed, big.NewInt(1)), 65)}, out); err != nil {
-		_ = env.Close()
-		return nil, nil, err
-	}
-	return env, out, nil
 }
 
 // Report records progress. A resumed learner first reports where it is, which its observer may have missed.
@@ -107,7 +90,7 @@ func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Traine
 		Agent: a.Name, Settings: settings.Values(trainer), Task: run.Task.ID, Options: run.Task.Options(), Fit: FitOf(run.Task), Seed: run.Seed,
 	}
 	if run.Checkpoint != nil {
-		run.keeper, err = run.Checkpoint.open(identity{a.Name, a.Revision, t.Settings, t.Task, t.Options, t.Seed})
+		run.keeper, err = run.Checkpoint.open(run.Task, identity{a.Name, a.Revision, t.Settings, t.Task, t.Options, t.Seed})
 		if err != nil {
 			return nil, err
 		}

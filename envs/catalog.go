@@ -15,13 +15,13 @@ import (
 // Catalog returns the built-in tasks, with every rule for looking.
 func Catalog() gym.Catalog {
 	return gym.Catalog{Sensings: sense.All(), Entries: []gym.Entry{
-		{ID: "Pendulum-v1", Config: pendulum.V1, RenderFPS: 30, Doc: "Gymnasium's pendulum: swing it up and balance it"},
-		{ID: "Pendulum-v0", Config: pendulum.V0, RenderFPS: 30, Doc: "The older pendulum that Koseoglu and Ozcelikkale (2020) used"},
-		{ID: "PendulumNoise-v0", Config: pendulum.V0, RenderFPS: 30, Doc: "Their Scenario A: choose how noisy each look is",
+		{ID: "Pendulum-v1", Config: pendulum.V1, RenderFPS: 30, Tuning: pendulum.Tuning, Doc: "Gymnasium's pendulum: swing it up and balance it"},
+		{ID: "Pendulum-v0", Config: pendulum.V0, RenderFPS: 30, Tuning: pendulum.Tuning, Doc: "The older pendulum that Koseoglu and Ozcelikkale (2020) used"},
+		{ID: "PendulumNoise-v0", Config: pendulum.V0, RenderFPS: 30, Tuning: pendulum.Tuning, Doc: "Their Scenario A: choose how noisy each look is",
 			Defaults: gym.Options{"sensing": "noise", "cost": 1, "pricing": "bonus"}},
-		{ID: "PendulumSkip-v0", Config: pendulum.V0, RenderFPS: 30, Doc: "Their Scenario B: look or miss on each tick",
+		{ID: "PendulumSkip-v0", Config: pendulum.V0, RenderFPS: 30, Tuning: pendulum.Tuning, Doc: "Their Scenario B: look or miss on each tick",
 			Defaults: gym.Options{"sensing": "skip", "cost": 0.1, "pricing": "bonus"}},
-		{ID: "PendulumGust-v0", Config: pendulum.V1, RenderFPS: 30, Doc: "Look or miss in gusts of wind, where a model cannot replace looking",
+		{ID: "PendulumGust-v0", Config: pendulum.V1, RenderFPS: 30, Tuning: pendulum.Tuning, Doc: "Look or miss in gusts of wind, where a model cannot replace looking",
 			Defaults: gym.Options{"gust": 0.1, "sensing": "skip", "cost": 0.5}},
 		{ID: "Chain-v0", Config: chain.New, Doc: "The five-state chain of Hansen and Cohen (1993)"},
 		{ID: "ChainInterval-v0", Config: chain.New, Doc: "Their monitoring problem: choose the ticks until the next look",

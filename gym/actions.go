@@ -25,7 +25,7 @@ func flatSpace(s Space) (Space, error) {
 
 // CheckLength says whether there is one row of actions for each lane.
 func (s *Spec) CheckLength(actions []float32) error {
-	if want := s.Lanes * s.Action.Width(); len(actions) != want {
+	if want := s.Lanes * len(s.Action.Fields); len(actions) != want {
 		return Errorf(BadAction, "got %d action values, but %d lanes of %s take %d", len(actions), s.Lanes, s.Action, want)
 	}
 	return nil
@@ -36,10 +36,10 @@ func (e *Engine) validate(actions []float32) error {
 	if err := e.spec.CheckLength(actions); err != nil {
 		return err
 	}
-	space := e.spec.Action
 	if allowed(actions, e.highs) {
 		return nil
 	}
+	space := e.spec.Action
 	for i, x := range actions {
 		lane, field := i/space.Width(), space.Fields[i%space.Width():][:1]
 		if e.status[lane] != ended && !allowed(actions[i:i+1], Space{space.Kind, field}.highs()) {
@@ -80,16 +80,15 @@ func (w *worker) load(actions []float32) {
 	} else {
 		vec.Deinterleave(columns, rows)
 	}
-	if w.spec.Action.Continuous() {
+	if w.highs == nil { // A Box
 		for f, column := range columns {
 			vec.Clip32(column, fields[f].Low, fields[f].High)
 		}
 	}
-	// A lane that is about to be reset ticks with the rest, which keeps the loops
-	// dense. Its action was not checked, so it gets a safe one.
-	for _, i := range w.skipped {
+	// The action of a lane that is about to restart was not checked, so it gets a safe one.
+	for _, lane := range w.restarting {
 		for f, column := range columns {
-			column[i] = fields[f].Low
+			column[int(lane)-w.from] = fields[f].Low
 		}
 	}
 }
@@ -104,7 +103,7 @@ func unflatten(columns [][]float32, flat []float32, fields []Field) {
 	}
 }
 
-// Flatten turns rows of the sensor's own action space into the task's actions, in place.
+// Flatten turns rows of the sensing's own action space into the task's actions, in place.
 // It changes nothing unless flat_actions is set.
 func (t *Task) Flatten(rows []float32) []float32 {
 	if t.action.Width() == t.Sight.Action.Width() {

@@ -9,8 +9,8 @@ type (
 	Stream = rng.Stream
 )
 
-// Dynamics is a world, with no clock, sensing or bookkeeping. It keeps no state
-// of its own: many threads and environments call one value at once.
+// Dynamics is the fast kind of [World]: its whole state is in the engine's columns.
+// Many threads and environments call one value at once.
 type Dynamics interface {
 	Describe() Description
 	Starter
@@ -69,7 +69,7 @@ type Variable struct {
 // State holds a column for each variable, with an entry for each lane.
 type State [][]float64
 
-// BlockSize is the most lanes that dynamics and sensors get at once: their columns stay in cache.
+// BlockSize is the most lanes that worlds and sensing rules get at once: their columns stay in cache.
 const BlockSize = 256
 
 // Block is a run of lanes. All its columns have the same length.

@@ -11,45 +11,16 @@ import (
 // lanesPerThread is the least work that repays waking a thread.
 const lanesPerThread = 8192
 
-type status uint8
-
-const (
-	unstarted status = iota
-	running
-	ended
-)
-
-// lanes is all that changes in a batch, as columns.
-type lanes struct {
-	state, seen State
-	status      []status
-	// ticks counts from the episode's start, decisions too where they differ, and age from the last look.
-	ticks, decisions []int64
-	age              []float64
-	// Each episode splits its two noise streams from episodes, so that
-	// neither looks nor the length of past episodes can change the world.
-	starts                            []Generator
-	episodes, worldNoise, sensorNoise []Stream
-}
-
-func (t *Task) newLanes(n int) lanes {
-	l := lanes{
-		state: columns[float64](len(t.World.State), n), status: make([]status, n),
-		ticks: make([]int64, n), decisions: make([]int64, n), age: make([]float64, n),
-		starts: make([]Generator, n), episodes: make([]Stream, n), worldNoise: make([]Stream, n), sensorNoise: make([]Stream, n),
-	}
-	if l.seen = l.state; !t.Sight.Direct {
-		l.seen = columns[float64](len(t.World.State), n)
-	}
-	return l
-}
-
 // Engine is an [Env] in this process. A step allocates nothing.
 type Engine struct {
 	lanes
-	task  *Task
-	spec  Spec
-	highs []float32
+	task    *Task
+	world   World
+	spec    Spec
+	columns []Column
+	highs   []float32
+	// numbers has each lane's own, as a world takes them.
+	numbers []int32
 	// waiting counts, for each block, the lanes that are not running.
 	waiting []int
 	workers []*worker
@@ -103,30 +74,61 @@ func (t *Task) Footprint(batch Batch, around func(*Engine) any) int {
 	batch.Threads = batch.threads()
 	return footprint.Scaled(batch.Lanes, BlockSize*batch.Threads, func(lanes int) any {
 		batch.Lanes = lanes
-		engine, _ := t.New(batch)
-		return around(engine)
+		return around(t.newEngine(&dynamicsWorld{t}, batch))
 	}, t)
 }
 
 // New makes a batch of the task. It must be reset before its first step.
 func (t *Task) New(batch Batch) (*Engine, error) {
+	if t.Dynamics == nil {
+		return nil, Errorf(BadOption, "%s has no dynamics here: its world runs elsewhere", t.ID)
+	}
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	e := &Engine{task: t, spec: t.Spec(batch), highs: t.action.highs(), waiting: make([]int, batch.blocks()), lanes: t.newLanes(batch.Lanes)}
+	return t.newEngine(&dynamicsWorld{t}, batch), nil
+}
+
+// Drive makes a batch that runs in the given world. Only the goroutine that steps it calls the world.
+func (t *Task) Drive(world World, batch Batch) (*Engine, error) {
+	batch.Threads = 1
+	if err := batch.Check(); err != nil {
+		return nil, err
+	}
+	return t.newEngine(world, batch), nil
+}
+
+func (t *Task) newEngine(world World, batch Batch) *Engine {
+	e := &Engine{
+		lanes:   t.newLanes(batch.Lanes),
+		task:    t,
+		world:   world,
+		spec:    t.Spec(batch),
+		highs:   t.action.highs(),
+		numbers: make([]int32, batch.Lanes),
+		waiting: make([]int, batch.blocks()),
+	}
+	e.columns = e.spec.Columns()
+	for lane := range e.numbers {
+		e.numbers[lane] = int32(lane)
+	}
 	if batch.Totals {
 		e.ledger = &ledger{NewTotals(batch.Lanes), make([]float64, batch.Lanes)}
 	}
 	for range batch.threads() {
 		e.workers = append(e.workers, newWorker(e))
 	}
-	e.team = parallel.NewTeam(len(e.workers), func(worker, job int) {
-		for block := job * blocksPerJob; block < min((job+1)*blocksPerJob, len(e.waiting)); block++ {
-			e.workers[worker].step(block)
-		}
-	})
+	e.team = parallel.NewTeam(len(e.workers), e.stepBlocks)
 	e.countWaiting()
-	return e, nil
+	return e
+}
+
+func (e *Engine) stepBlocks(worker, job int) {
+	w := e.workers[worker]
+	last := min((job+1)*blocksPerJob, len(e.waiting))
+	for block := job * blocksPerJob; block < last && w.failure == nil; block++ {
+		w.failure = w.step(block)
+	}
 }
 
 // blocksPerJob keeps threads from sharing cache lines, and lets memory be read ahead.
@@ -150,7 +152,7 @@ func (e *Engine) Threads() int { return len(e.workers) }
 // Close does nothing: an Engine holds only memory.
 func (e *Engine) Close() error { return nil }
 
-// Step makes one decision in every lane. If it fails, nothing has changed.
+// Step makes one decision in every lane. If it is refused, nothing has changed.
 func (e *Engine) Step(actions []float32, dst *Result) error {
 	if err := e.ready(); err != nil {
 		return err
@@ -159,13 +161,32 @@ func (e *Engine) Step(actions []float32, dst *Result) error {
 		return err
 	}
 	e.actions, e.out = actions, dst
-	e.team.Run((len(e.waiting) + blocksPerJob - 1) / blocksPerJob)
-	dst.Ended, dst.Skipped = 0, 0
-	for _, w := range e.workers {
-		dst.Ended, dst.Skipped = dst.Ended+w.endedCount, dst.Skipped+w.skippedCount
-		w.endedCount, w.skippedCount = 0, 0
+	if len(e.waiting) == 1 {
+		e.workers[0].failure = e.workers[0].step(0)
+	} else {
+		e.team.Run((len(e.waiting) + blocksPerJob - 1) / blocksPerJob)
 	}
-	return nil
+	dst.Ended, dst.Restarted = 0, 0
+	var failure error
+	for _, w := range e.workers {
+		dst.Ended += w.endedCount
+		dst.Restarted += w.restartedCount
+		w.endedCount, w.restartedCount = 0, 0
+		if w.failure != nil {
+			failure = w.failure
+			w.failure = nil
+		}
+	}
+	if failure != nil {
+		e.abandon()
+	}
+	return failure
+}
+
+// abandon gives up every episode, after the world has failed with some lanes moved and others not.
+func (e *Engine) abandon() {
+	clear(e.status)
+	e.countWaiting()
 }
 
 func (e *Engine) ready() error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/gymtest"
 )
 
 // counter counts its ticks, earns 1 plus its control for each, and ends at 5.
@@ -53,13 +52,32 @@ func play(t *testing.T, id string, options gym.Options, batch gym.Batch) player 
 	return p
 }
 
-func (p player) step(actions ...float32) gymtest.Lane {
+// lane is what these tests ask of a step.
+type lane struct {
+	Observation                        []float32
+	Reward, TaskReward, Cost, Discount float64
+	Terminated, Truncated, Looked      bool
+	Ticks                              int64
+}
+
+// step returns the first lane.
+func (p player) step(actions ...float32) lane {
 	require.NoError(p.t, p.Step(actions, p.out))
-	return gymtest.LaneOf(p.out, 0)
+	r := p.out
+	l := lane{
+		Observation: slices.Clone(r.Observation[:p.Spec().Observation.Width()]),
+		Reward:      r.Reward[0], Terminated: r.Terminated[0], Truncated: r.Truncated[0],
+	}
+	if p.Spec().Priced {
+		l.TaskReward, l.Cost, l.Looked = r.TaskReward[0], r.Cost[0], r.Looked[0]
+	}
+	if p.Spec().MultiTick {
+		l.Ticks, l.Discount = r.Ticks[0], r.Discount[0]
+	}
+	return l
 }
 
 func TestADecisionOfSeveralTicks(t *testing.T) {
-	type lane = gymtest.Lane
 	for name, c := range map[string]struct {
 		options gym.Options
 		action  []float32
@@ -90,9 +108,9 @@ func TestADecisionOfSeveralTicks(t *testing.T) {
 func TestAMissRepeatsTheSampleAndAgesIt(t *testing.T) {
 	p := play(t, "Counter", gym.Options{"sensing": "skip", "cost": 2, "max_interval": 2}, gym.Batch{})
 	for _, want := range [][]float32{{0, 1}, {0, 2}, {0, 2}} {
-		require.Equal(t, gymtest.Lane{Observation: want, Reward: 1, TaskReward: 1}, p.step(0, 0))
+		require.Equal(t, lane{Observation: want, Reward: 1, TaskReward: 1}, p.step(0, 0))
 	}
-	require.Equal(t, gymtest.Lane{Observation: []float32{4, 0}, Reward: -1, TaskReward: 1, Cost: 2, Looked: true}, p.step(0, 1))
+	require.Equal(t, lane{Observation: []float32{4, 0}, Reward: -1, TaskReward: 1, Cost: 2, Looked: true}, p.step(0, 1))
 	require.Equal(t, []float32{4, 1}, p.step(0, 0).Observation, "an ending reveals nothing")
 }
 
@@ -124,8 +142,8 @@ func TestTheActionAfterAnEndingIsNotChecked(t *testing.T) {
 	p := play(t, "ChainInterval-v0", gym.Options{"max_ticks": 2}, gym.Batch{Lanes: 2})
 	p.step(0, 5, 0, 0)
 	require.ErrorContains(t, p.Step([]float32{0, 0, 2, 0}, p.out), "control of lane 1 is 2")
-	require.Equal(t, gymtest.Lane{Observation: []float32{0}}, p.step(float32(math.NaN()), 99, 0, 0))
-	require.Equal(t, 1, p.out.Skipped)
+	require.Equal(t, lane{Observation: []float32{0}}, p.step(float32(math.NaN()), 99, 0, 0))
+	require.Equal(t, 1, p.out.Restarted)
 }
 
 func TestSeeds(t *testing.T) {

@@ -53,6 +53,10 @@ type Spec struct {
 	Priced bool `json:"priced"`
 	// MultiTick is true where a decision may take several ticks: steps then report Ticks and Discount.
 	MultiTick bool `json:"multi_tick"`
+	// Sensors names those that the agent chooses among, if it does: steps then report Bought.
+	Sensors []string `json:"sensors,omitempty"`
+	// Arrivals is true where a look that was paid for may come late, or never: steps then report Arrived.
+	Arrivals bool `json:"arrivals,omitempty"`
 }
 
 // Reset says which lanes to reset, and how. The zero value resets all, carrying on their streams.
@@ -69,78 +73,3 @@ type Reset struct {
 
 // Seeded resets every lane, lane i with the seed seed+i.
 func Seeded(seed uint64) Reset { return Reset{Seed: new(big.Int).SetUint64(seed)} }
-
-// Result holds a step's columns, with an entry or a row for each lane. It belongs
-// to the caller. A column that the [Spec] does not call for is nil.
-type Result struct {
-	Observation []float32
-	Reward      []float64
-	Terminated  []bool
-	Truncated   []bool
-
-	// Reward is TaskReward - Cost, plus any bonus. All three are discounted to the decision's first tick.
-	TaskReward []float64
-	Cost       []float64
-	Looked     []bool
-
-	Ticks []int64
-	// Discount is the factor for what follows this decision.
-	Discount []float64
-
-	// Stepped, in priced NextStep environments, is false where the step was spent on a reset.
-	Stepped []bool
-	// Final, under SameStep, holds the last observation of the lanes that ended.
-	Final []float32
-	// Totals, if the batch asks for them, are those of the episode that the step was part of.
-	Totals Totals
-
-	// Ended counts the lanes whose episode ended; Skipped, those that spent the step on a reset.
-	Ended, Skipped int
-}
-
-// NewResult allocates the columns that an environment fills.
-func NewResult(spec Spec) *Result {
-	n := spec.Lanes
-	r := &Result{
-		Observation: make([]float32, n*spec.Observation.Width()),
-		Reward:      make([]float64, n), Terminated: make([]bool, n), Truncated: make([]bool, n),
-	}
-	if spec.Priced {
-		r.TaskReward, r.Cost, r.Looked = make([]float64, n), make([]float64, n), make([]bool, n)
-	}
-	if spec.MultiTick {
-		r.Ticks, r.Discount = make([]int64, n), make([]float64, n)
-	}
-	if spec.Priced && spec.Autoreset == NextStep {
-		r.Stepped = make([]bool, n)
-	}
-	if spec.Autoreset == SameStep {
-		r.Final = make([]float32, len(r.Observation))
-	}
-	if spec.Totals {
-		r.Totals = NewTotals(n)
-	}
-	return r
-}
-
-// Done reports whether the lane's episode ended with this step.
-func (r *Result) Done(lane int) bool { return r.Terminated[lane] || r.Truncated[lane] }
-
-// Outcome is a lane's decision, with what the Result leaves out filled in.
-type Outcome struct {
-	Reward, TaskReward, Cost, Discount float64
-	Ticks                              int
-	Looked                             bool
-}
-
-// Outcome reads a lane of a step's result.
-func (s *Spec) Outcome(r *Result, lane int) Outcome {
-	o := Outcome{Reward: r.Reward[lane], TaskReward: r.Reward[lane], Discount: s.Rules.Discount, Ticks: 1, Looked: true}
-	if s.Priced {
-		o.TaskReward, o.Cost, o.Looked = r.TaskReward[lane], r.Cost[lane], r.Looked[lane]
-	}
-	if s.MultiTick {
-		o.Ticks, o.Discount = int(r.Ticks[lane]), r.Discount[lane]
-	}
-	return o
-}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,10 +25,22 @@ func stepsSafely(t *testing.T, env gym.Env, out *gym.Result) {
 }
 
 func FuzzOptions(f *testing.F) {
-	for i := range catalog.Entries {
-		f.Add(uint8(i), `{"sensing":"plan","cost":0.5,"discount":0.9,"max_interval":3,"max_ticks":2,"pricing":"bonus"}`)
-		f.Add(uint8(i), []string{`{"g":1,"gust":2}`, `{"length":3,"p_up":1,"p_down":0}`, `{"desc":"SG/HF","reward_schedule":[1,2,3]}`}[i%3])
+	add := func(id, text string) {
+		var options wire.Options
+		require.NoError(f, json.Unmarshal([]byte(text), &options))
+		_, err := catalog.Task(id, options)
+		require.NoError(f, err, "a seed that cannot be built tests nothing")
+		f.Add(uint8(slices.IndexFunc(catalog.Entries, func(e gym.Entry) bool { return e.ID == id })), text)
 	}
+	for _, entry := range catalog.Entries {
+		plan := gym.Options{"sensing": "plan", "cost": 0.5, "discount": 0.9, "max_interval": 3, "max_ticks": 2, "pricing": "bonus"}
+		text, err := json.Marshal(gym.Merge(entry.Example, plan))
+		require.NoError(f, err)
+		add(entry.ID, string(text))
+	}
+	add("Pendulum-v1", `{"g":1,"gust":2}`)
+	add("Chain-v0", `{"length":3,"p_up":1,"p_down":0}`)
+	add("FrozenLake-v1", `{"desc":"SG/HF","reward_schedule":[1,2,3]}`)
 	small := catalog
 	small.Reserve = func(size int) error {
 		if size > 10<<20 {

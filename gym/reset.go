@@ -6,41 +6,74 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/internal/rng"
-	"github.com/peekgym/peekgym/internal/settings"
 )
 
-// StartChecker is for the Starter of a [StartOptions] whose options can contradict one another.
-type StartChecker interface {
-	Check() error
-}
-
-// Reset starts new episodes. If it fails, nothing has changed.
+// Reset starts new episodes. If it is refused, nothing has changed.
 func (e *Engine) Reset(how Reset, dst *Result) error {
 	if err := e.checkReset(how); err != nil {
 		return err
 	}
-	starter, err := e.starter(how.Options)
-	if err != nil {
+	if err := e.world.CheckOptions(how.Options); err != nil {
 		return AsError(err, BadReset)
 	}
-	first := how.Seed
-	if first == nil && e.status[0] == unstarted {
-		first = new(big.Int).SetBytes([]byte(rand.Text()))
-	}
-	w, next := e.workers[0], new(big.Int)
-	for lane := range e.spec.Lanes {
-		if how.Mask != nil && !how.Mask[lane] {
-			continue
-		}
-		if how.Seeds != nil && how.Seeds[lane] != nil {
-			e.starts[lane], e.episodes[lane] = rng.Seed(how.Seeds[lane])
-		} else if first != nil {
-			e.starts[lane], e.episodes[lane] = rng.Seed(next.Add(first, next.SetInt64(int64(lane))))
-		}
-		w.start(lane, starter)
+	chosen := e.chosenBy(how.Mask)
+	given := how.seeder()
+	e.seed(chosen, given)
+
+	w := e.workers[0]
+	w.starting.Seed, w.starting.Options = given, how.Options
+	err := w.start(chosen)
+	w.starting.Seed, w.starting.Options = nil, nil
+	if err != nil {
+		e.abandon()
+		return err
 	}
 	e.observeAll(dst)
 	return nil
+}
+
+func (e *Engine) chosenBy(mask []bool) (lanes []int32) {
+	if mask == nil {
+		return e.numbers
+	}
+	for lane, chosen := range mask {
+		if chosen {
+			lanes = append(lanes, int32(lane))
+		}
+	}
+	return lanes
+}
+
+// seeder returns each lane's seed, or nil. The next call may overwrite it.
+func (how Reset) seeder() func(lane int) *big.Int {
+	sum := new(big.Int)
+	return func(lane int) *big.Int {
+		switch {
+		case how.Seeds != nil:
+			return how.Seeds[lane]
+		case how.Seed != nil:
+			return sum.Add(how.Seed, sum.SetInt64(int64(lane)))
+		}
+		return nil
+	}
+}
+
+// seed takes fresh entropy for lanes that have never had a seed.
+func (e *Engine) seed(lanes []int32, given func(lane int) *big.Int) {
+	var fresh Reset
+	if e.status[0] == unstarted {
+		fresh.Seed = new(big.Int).SetBytes([]byte(rand.Text()))
+	}
+	drawn := fresh.seeder()
+	for _, lane := range lanes {
+		seed := given(int(lane))
+		if seed == nil {
+			seed = drawn(int(lane))
+		}
+		if seed != nil {
+			e.starts[lane], e.episodes[lane] = rng.Seed(seed)
+		}
+	}
 }
 
 // observeAll follows any change to the lanes but a step.
@@ -50,7 +83,7 @@ func (e *Engine) observeAll(dst *Result) {
 		e.workers[0].open(block)
 		e.workers[0].observe(dst.Observation)
 	}
-	dst.Ended, dst.Skipped = 0, 0
+	dst.Ended, dst.Restarted = 0, 0
 }
 
 func (e *Engine) checkReset(how Reset) error {
@@ -70,33 +103,24 @@ func (e *Engine) checkReset(how Reset) error {
 	return nil
 }
 
-func (e *Engine) starter(options Options) (Starter, error) {
-	tunable, ok := e.task.Dynamics.(StartOptions)
-	if !ok || len(options) == 0 {
-		return e.task.Dynamics, settings.Decode("reset option", options)
+// start begins an episode in each of some lanes.
+func (w *worker) start(lanes []int32) error {
+	s := &w.starting
+	s.Lanes = lanes
+	s.Random = w.starts
+	s.Truth = w.truth
+	if err := w.world.Start(s); err != nil {
+		return err
 	}
-	starter := tunable.Starter()
-	if err := settings.Decode("reset option", options, starter); err != nil {
-		return nil, err
+	for _, number := range lanes {
+		lane := int(number)
+		w.begin(lane, w.task.sensing)
+		if w.ledger != nil {
+			w.ledger.restart(lane)
+		}
+		if lane < w.filmed {
+			w.filmAsItIs(lane)
+		}
 	}
-	if checker, ok := starter.(StartChecker); ok {
-		return starter, checker.Check()
-	}
-	return starter, nil
-}
-
-// start begins an episode in a lane. Its first observation is exact and free.
-func (w *worker) start(lane int, starter Starter) {
-	starter.Start(w.firstState, &w.starts[lane])
-	for v, x := range w.firstState {
-		w.state[v][lane], w.seen[v][lane] = x, x
-	}
-	w.worldNoise[lane], w.sensorNoise[lane] = w.episodes[lane].Split(), w.episodes[lane].Split()
-	w.status[lane], w.ticks[lane], w.decisions[lane], w.age[lane] = running, 0, 0, 0
-	if w.ledger != nil {
-		w.ledger.restart(lane)
-	}
-	if lane < w.filmed {
-		w.filmAsItIs(lane)
-	}
+	return nil
 }

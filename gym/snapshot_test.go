@@ -32,7 +32,8 @@ func TestBadSnapshotsAreRefusedAndChangeNothing(t *testing.T) {
 	for cause, snapshot := range map[string][]byte{
 		"not a peekgym snapshot": good[1:], "is damaged": good[:30], "checksum": flipped,
 		"cut short": resealed(good[:len(good)-1]), "cannot be in": resealed(outside),
-		"format version 2":   bytes.Replace(good, []byte(`"version":1`), []byte(`"version":2`), 1),
+		"format version 3":   bytes.Replace(good, []byte(`"version":2`), []byte(`"version":3`), 1),
+		"no column ticks":    resealed(bytes.Replace(good, []byte(`"ticks"`), []byte(`"tocks"`), 1)),
 		"2 lanes of Chain":   snapshotOf("Chain-v0", nil, gym.Batch{Lanes: 2}),
 		"of Pendulum-v1":     snapshotOf("Pendulum-v1", nil, gym.Batch{}),
 		"another cost and p": snapshotOf("Chain-v0", gym.Options{"cost": 1, "p_up": 0.5}, gym.Batch{}),

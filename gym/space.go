@@ -23,7 +23,7 @@ const (
 type Field struct {
 	Name      string
 	Low, High float32
-	// Role marks what a sensor added; the dynamics' own fields have none.
+	// Role marks what a sensing rule added; the dynamics' own fields have none.
 	Role Role
 }
 
@@ -64,6 +64,8 @@ const (
 	RoleBeta  Role = "beta"
 	RoleTicks Role = "ticks"
 	RoleAge   Role = "age"
+	// RoleLeft is what remains of a budget.
+	RoleLeft Role = "left"
 )
 
 // Choice is a discrete field with n values.
@@ -86,6 +88,11 @@ func NewDiscrete(name string, n int) Space { return Space{Discrete, []Field{Choi
 
 // Width is the number of fields.
 func (s Space) Width() int { return len(s.Fields) }
+
+// Has reports whether a field has the role.
+func (s Space) Has(role Role) bool {
+	return slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Role == role })
+}
 
 // Continuous reports whether the space is a Box.
 func (s Space) Continuous() bool { return s.Kind == Box }

@@ -10,21 +10,27 @@ import (
 // have ticks to run stay packed at its front, so time follows the ticks actually run.
 type stretch struct {
 	*Block
-	// For each packed lane: its place in the worker's block, the ticks
-	// that it may run, and its discounted task reward so far.
+	// For each packed lane: its number, the ticks that it may run, and its discounted task reward so far.
 	lane, budget []int32
 	earned       []float64
 	// leaving marks the lanes whose budget is spent; left lists those and the terminated.
 	leaving []bool
 	left    []int
-	// latest is the reward of the latest tick, by place in the worker's block. Only filming keeps it.
+	// By place in the worker's block: the time that its decision took, and for filming its latest tick's reward.
+	took   []elapsed
 	latest []float64
 }
 
-func newStretch(world Description, n int) *stretch {
+func newStretch(description Description, n int) *stretch {
 	return &stretch{
-		Block: NewBlock(world, n), lane: make([]int32, n), budget: make([]int32, n), earned: make([]float64, n),
-		leaving: make([]bool, n), left: make([]int, 0, n), latest: make([]float64, n),
+		Block:   NewBlock(description, n),
+		lane:    make([]int32, n),
+		budget:  make([]int32, n),
+		earned:  make([]float64, n),
+		leaving: make([]bool, n),
+		left:    make([]int, 0, n),
+		took:    make([]elapsed, n),
+		latest:  make([]float64, n),
 	}
 }
 
@@ -35,31 +41,50 @@ type elapsed struct {
 	weight, total float64
 }
 
-// runStretch runs each lane until its look, its time limit or its end.
-func (w *worker) runStretch() {
+func (e *elapsed) advance(discount float64) {
+	e.ticks++
+	e.weight = float64(e.weight * discount)
+	e.total += e.weight
+}
+
+// pack fills the stretch with the block's running lanes, and returns their number.
+func (w *worker) pack() int {
 	s, n := w.stretch, w.to-w.from
 	s.Resize(n)
-	for v, column := range w.truth.State {
-		copy(s.State[v], column)
-	}
-	copy(s.Noise, w.worldNoise[w.from:w.to])
+	copyColumns(s.State, w.block.State)
+	copy(s.Noise, w.block.Noise)
+	copy(s.lane, w.numbers[w.from:w.to])
 	clear(s.earned)
 	last := limit(w.spec.Rules.MaxTicks)
 	for i, asked := range w.decision.Ticks {
-		s.lane[i], s.budget[i] = int32(i), int32(min(int64(asked), last-w.ticks[w.from+i]))
+		s.budget[i] = int32(min(int64(asked), last-w.decision.Clock[i]))
 	}
+	for _, lane := range slices.Backward(w.restarting) {
+		n--
+		s.move(int(lane)-w.from, n)
+	}
+	return n
+}
 
+// runStretch runs each lane until its look, its time limit or its end.
+func (w *worker) runStretch() error {
+	s, n := w.stretch, w.pack()
+	first := int32(w.from)
 	for now := (elapsed{1, 1, 1}); n > 0; now.advance(w.spec.Rules.Discount) {
-		s.Resize(n)
-		lane, budget, earned, leaving := s.lane[:n], s.budget[:n], s.earned[:n], s.leaving[:n]
-		for f, column := range w.task.Sensor.Control(&w.decision, int(now.ticks-1)) {
+		if n != len(s.Reward) {
+			s.Resize(n)
+		}
+		lanes, budget, earned, leaving := s.lane[:n], s.budget[:n], s.earned[:n], s.leaving[:n]
+		for f, column := range w.task.sensing.Control(&w.decision, int(now.ticks-1)) {
 			control := s.Control[f][:n]
-			for k, i := range lane {
-				control[k] = column[i]
+			for k, lane := range lanes {
+				control[k] = column[lane-first]
 			}
 		}
 		clear(s.Terminated)
-		w.task.Dynamics.Tick(s.Block)
+		if err := w.world.Tick(lanes, s.Block); err != nil {
+			return err
+		}
 		for k, reward := range s.Reward[:n] {
 			earned[k] += float64(now.weight * reward)
 			leaving[k] = budget[k] <= now.ticks
@@ -77,43 +102,35 @@ func (w *worker) runStretch() {
 			s.move(k, n)
 		}
 	}
-}
-
-func (e *elapsed) advance(discount float64) {
-	e.ticks++
-	e.weight = float64(e.weight * discount)
-	e.total += e.weight
+	return nil
 }
 
 func (s *stretch) move(to, from int) {
 	for _, column := range s.State {
 		column[to] = column[from]
 	}
-	s.Noise[to], s.lane[to], s.budget[to], s.earned[to] = s.Noise[from], s.lane[from], s.budget[from], s.earned[from]
+	s.Noise[to] = s.Noise[from]
+	s.lane[to] = s.lane[from]
+	s.budget[to] = s.budget[from]
+	s.earned[to] = s.earned[from]
 }
 
-// settle writes a packed lane back, with the outcome of its decision.
+// settle writes a packed lane back, with the outcome of its ticks.
 func (w *worker) settle(k int, now elapsed) {
 	s, out, rules := w.stretch, w.out, &w.spec.Rules
-	i := int(s.lane[k])
-	lane := w.from + i
+	lane := int(s.lane[k])
 	for v, column := range s.State {
-		w.state[v][lane] = column[k]
+		w.truth[v][lane] = column[k]
 	}
 	w.worldNoise[lane] = s.Noise[k]
 	w.ticks[lane] += int64(now.ticks)
 	w.decisions[lane]++
+	s.took[lane-w.from] = now
 
-	paid, looked := rules.Cost, true
-	if !rules.PaysAtStart() {
-		paid = float64(paid * now.weight)
-		if now.ticks < w.decision.Ticks[i] {
-			paid, looked = 0, false
-		}
-	}
-	out.TaskReward[lane], out.Cost[lane], out.Looked[lane] = s.earned[k], paid, looked
-	out.Reward[lane] = s.earned[k] + (float64(rules.Bonus()*now.total) - paid)
-	out.Ticks[lane], out.Discount[lane] = int64(now.ticks), now.weight*rules.Discount
+	out.TaskReward[lane] = s.earned[k]
+	out.Ticks[lane] = int64(now.ticks)
+	out.Discount[lane] = now.weight * rules.Discount
+	out.CutShort[lane] = now.ticks < w.decision.Ticks[lane-w.from]
 	out.Terminated[lane] = s.Terminated[k]
 	out.Truncated[lane] = w.ticks[lane] >= limit(rules.MaxTicks) || w.decisions[lane] >= limit(rules.MaxDecisions)
 }

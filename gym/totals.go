@@ -47,32 +47,40 @@ func (l *ledger) restart(lane int) {
 // addTick is for a decision of several ticks, whose result has only their discounted sum.
 func (w *worker) addTick() {
 	for k, reward := range w.stretch.Reward {
-		w.ledger.TaskReturn[w.from+int(w.stretch.lane[k])] += reward
+		w.ledger.TaskReturn[w.stretch.lane[k]] += reward
 	}
 }
 
+// addDecision adds the block's decisions, and reports the totals.
 func (w *worker) addDecision() {
-	l, rules := w.ledger, &w.spec.Rules
+	l := w.ledger
 	for lane := w.from; lane < w.to; lane++ {
 		outcome := w.spec.Outcome(w.out, lane)
-		paid := outcome.Cost
 		if !w.spec.MultiTick {
 			l.TaskReturn[lane] += outcome.TaskReward
-		} else if outcome.Looked {
-			paid = rules.Cost
 		}
-		if outcome.Looked {
-			l.Looks[lane]++
-		}
-		l.Cost[lane] += paid
-		l.Return[lane] = l.TaskReturn[lane] + (float64(rules.Bonus()*float64(w.ticks[lane])) - l.Cost[lane])
+		fee, looks := w.bought(lane - w.from)
+		l.Cost[lane] += fee
+		l.Looks[lane] += float64(looks)
+		bonus := float64(w.task.Fees.Bonus * float64(w.ticks[lane]))
+		l.Return[lane] = l.TaskReturn[lane] + (bonus - l.Cost[lane])
 		l.DiscountedReturn[lane] += float64(l.weights[lane] * outcome.Reward)
 		l.weights[lane] *= outcome.Discount
 	}
+	for i, column := range w.out.Totals.Columns() {
+		copy((*column)[w.from:w.to], (*l.Columns()[i])[w.from:w.to])
+	}
 }
 
-func (w *worker) reportTotals() {
-	for i, column := range w.out.Totals.Columns() {
-		copy((*column)[w.from:w.to], (*w.ledger.Columns()[i])[w.from:w.to])
+// bought returns the undiscounted fee of a lane of the block, and the number of sensors that it paid for.
+func (w *worker) bought(i int) (fee float64, looks int) {
+	if !w.spec.Priced {
+		return 0, 1
 	}
+	for _, paid := range w.decision.Paid {
+		if paid[i] {
+			looks++
+		}
+	}
+	return w.fees[i], looks
 }

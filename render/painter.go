@@ -2,11 +2,12 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"image"
 	"image/draw"
 	"math"
+	"slices"
+	"strconv"
 
 	"git.sr.ht/~sbinet/gg"
 
@@ -38,36 +39,50 @@ var truth, sample = Pen{Colour: Blue}, Pen{Colour: Orange, Hollow: true}
 // The frame is 3 stage units across. These are heights in it.
 const (
 	titleY, totalsY, keyY = 1.31, 1.17, -1.1
-	timelineY, barHeight  = -1.41, 0.17
 	textSize              = 0.084
 )
 
 // Painter draws one task's scenes at one size. It serves one goroutine.
 type Painter struct {
-	task   *gym.Task
-	drawer Drawer
-	canvas Canvas
+	task     *gym.Task
+	drawer   Drawer
+	timeline timeline
+	// stage is the canvas as the task draws on it: smaller, if the timeline needs the room.
+	canvas, stage Canvas
 	// backdrop holds what is the same in every frame.
 	backdrop []byte
 }
 
 // NewPainter makes a painter. The size must pass CheckSize.
 func NewPainter(task *gym.Task, size int) *Painter {
-	pixels, unit := image.NewRGBA(image.Rect(0, 0, size, size)), float64(size)/3
-	p := &Painter{task: task, canvas: Canvas{gg.NewContextForRGBA(pixels), pixels, unit, 1.5 * unit, 1.44 * unit, glyphs{}}}
-	p.drawer, _ = task.Dynamics.(Drawer)
-	if model := tabular.Of(task.Dynamics); p.drawer == nil && model != nil {
-		p.drawer = newDiagram(model)
-	} else if p.drawer == nil {
-		p.drawer = readout(task.World.State)
+	pixels := image.NewRGBA(image.Rect(0, 0, size, size))
+	unit := float64(size) / 3
+	p := &Painter{
+		task: task, drawer: drawerOf(task), timeline: newTimeline(task),
+		canvas: Canvas{gg.NewContextForRGBA(pixels), pixels, unit, 1.5 * unit, 1.44 * unit, glyphs{}},
 	}
+	p.stage = p.canvas
+	p.stage.unit *= 1 - p.timeline.overflow()/2
+	p.stage.y -= unit * p.timeline.overflow() / 2
+
 	draw.Draw(pixels, pixels.Rect, image.NewUniform(Paper), image.Point{}, draw.Src)
 	if stager, ok := p.drawer.(Stager); ok {
-		stager.DrawStage(&p.canvas)
+		stager.DrawStage(&p.stage)
 	}
 	p.drawFurniture()
+	p.timeline.drawBackdrop(&p.canvas)
 	p.backdrop = bytes.Clone(pixels.Pix)
 	return p
+}
+
+func drawerOf(task *gym.Task) Drawer {
+	if drawer, ok := task.Dynamics.(Drawer); ok {
+		return drawer
+	}
+	if model := tabular.Of(task.Dynamics); model != nil {
+		return newDiagram(model)
+	}
+	return readout(task.Description.State)
 }
 
 // Size is the frames' size.
@@ -75,47 +90,64 @@ func (p *Painter) Size() int { return p.canvas.pixels.Rect.Dx() }
 
 // Paint draws a scene. The image is overwritten by the next call.
 func (p *Painter) Paint(s *Scene) *image.RGBA {
-	c := &p.canvas
-	copy(c.pixels.Pix, p.backdrop)
-	if ranger, ok := p.drawer.(Ranger); ok && p.noisy() && s.Accuracy < 1 {
-		errors := make([]float64, len(s.Seen))
-		for i, v := range p.task.World.State {
-			errors[i] = (1 - s.Accuracy) * v.Noise
-		}
-		ranger.DrawRange(c, s.Seen, errors)
+	copy(p.canvas.pixels.Pix, p.backdrop)
+	if ranger, ok := p.drawer.(Ranger); ok && p.noisy() {
+		p.drawRange(ranger, s)
 	}
 	if !p.task.Sight.Direct {
-		p.drawer.Draw(c, sample, s.Seen, nil)
+		p.drawer.Draw(&p.stage, sample, s.Seen, nil)
 	}
-	p.drawer.Draw(c, truth, s.State, s.Control)
+	p.drawer.Draw(&p.stage, truth, s.State, s.Control)
 	p.drawTotals(s)
-	p.drawTimeline(s)
-	return c.pixels
+	p.timeline.draw(&p.canvas, s)
+	return p.canvas.pixels
 }
 
-func (p *Painter) noisy() bool { return p.task.Rules.Sensing == "noise" }
+func (p *Painter) noisy() bool { return p.task.Sight.Action.Has(gym.RoleBeta) }
+
+// sampleAccuracy is that of the look which the agent now sees. An episode's first is exact.
+func (p *Painter) sampleAccuracy(s *Scene) float64 {
+	taken := s.age(0, p.task.Sight.Delay)
+	if taken >= s.remembered() {
+		return 1
+	}
+	return float64(s.mark(0, taken).accuracy)
+}
+
+func (p *Painter) drawRange(ranger Ranger, s *Scene) {
+	beta := 1 - p.sampleAccuracy(s)
+	if beta == 0 {
+		return
+	}
+	errors := make([]float64, len(s.Seen))
+	for i, v := range p.task.Description.State {
+		errors[i] = beta * v.Noise
+	}
+	ranger.DrawRange(&p.stage, s.Seen, errors)
+}
+
+func (p *Painter) keyY() float64 { return keyY + p.timeline.overflow() }
 
 func (p *Painter) drawFurniture() {
-	c, rules := &p.canvas, p.task.Rules
+	c := &p.canvas
 	c.Text(Ink, 0.108, Point{-Wide, titleY}, Left, c.Fit(p.task.Title(), 0.108, 1.35))
-	c.Text(Grey, textSize, Point{Wide, titleY}, Right, fmt.Sprintf("%s; a look costs %.3g", rules.Sensing, rules.Cost))
+	price := "a look costs"
+	if len(p.task.Sight.Sensors) > 1 {
+		price = "all sensors cost"
+	}
+	c.Text(Grey, textSize, Point{Wide, titleY}, Right, fmt.Sprintf("%s; %s %.3g", p.task.Rules.Sensing, price, p.task.Fees.Look))
 	x := -Wide + 0.04
 	key := func(pen Pen, radius float64, label string) {
-		c.Mark(pen, Point{x, keyY}, radius)
-		x += 0.22 + c.Text(Ink, textSize, Point{x + 0.08, keyY}, Left, label)
+		c.Mark(pen, Point{x, p.keyY()}, radius)
+		x += 0.22 + c.Text(Ink, textSize, Point{x + 0.08, p.keyY()}, Left, label)
 	}
-	if key(truth, 0.04, "truth"); !p.task.Sight.Direct {
+	key(truth, 0.04, "truth")
+	if !p.task.Sight.Direct {
 		key(sample, 0.026, "last seen")
 	}
 	if p.noisy() {
 		key(Pen{Colour: Faded(Orange, 0.25)}, 0.04, "noise range")
 	}
-	c.Box(Pale, Point{-Wide, timelineY - 0.012}, Point{Wide, timelineY})
-	caption := "a bar is a look, and a gap a miss"
-	if p.noisy() {
-		caption = "a bar's height is its look's accuracy"
-	}
-	c.Text(Grey, 0.072, Point{-Wide, timelineY - 0.08}, Left, caption)
 }
 
 func (p *Painter) drawTotals(s *Scene) {
@@ -123,23 +155,42 @@ func (p *Painter) drawTotals(s *Scene) {
 	c.Text(Ink, textSize, Point{-Wide, totalsY}, Left, fmt.Sprint("tick ", s.Tick))
 	c.Text(Ink, textSize, Point{-0.72, totalsY}, Left, "task return "+brief(s.TaskReturn))
 	c.Text(Ink, textSize, Point{0.5, totalsY}, Left, "cost paid "+brief(s.Cost))
-	looks := count(s.Looks, "look")
+	looks := count(s.Bought, "look")
 	if s.From > 0 {
 		looks = fmt.Sprintf("totals from tick %d", s.From)
 	}
-	c.Text(Grey, 0.072, Point{Wide, timelineY - 0.08}, Right, looks)
-	status := "looking"
-	switch {
-	case s.Ended:
-		status = "episode over"
-	case s.NextLook > 0:
-		status = "next look in " + count(s.NextLook, "tick")
-	case p.noisy():
-		status = fmt.Sprintf("accuracy %.0f%%", 100*s.Accuracy)
-	case s.Accuracy == 0:
-		status = "blind for " + count(s.age(), "tick")
+	for _, left := range p.timeline.shown(s, gym.RoleLeft) {
+		looks += ", " + strconv.FormatFloat(math.Round(100*left)/100, 'f', -1, 64) + " left"
 	}
-	c.Text(Ink, textSize, Point{Wide, keyY}, Right, status)
+	c.Text(Grey, smallText, Point{Wide, timelineY - 0.08}, Right, looks)
+	c.Text(Ink, textSize, Point{Wide, p.keyY()}, Right, p.status(s))
+}
+
+func (p *Painter) status(s *Scene) string {
+	paidFor, accuracy := 0, 0.0
+	for _, look := range s.Looks {
+		if look.Accuracy > 0 {
+			paidFor++
+			accuracy = look.Accuracy
+		}
+	}
+	switch sight := &p.task.Sight; {
+	case s.Ended:
+		return "episode over"
+	case paidFor == 0 && slices.Contains(p.timeline.shown(s, gym.RoleLeft), 0):
+		return "no looks left"
+	case s.NextLook > 0:
+		return "next look in " + count(s.NextLook, "tick")
+	case p.noisy():
+		return fmt.Sprintf("accuracy %.0f%%", 100*accuracy)
+	case len(sight.Sensors) > 1:
+		return fmt.Sprintf("looking with %d of %d", paidFor, len(sight.Sensors))
+	case sight.Delay > 0 || sight.Lossy:
+		return "sample is " + count(p.timeline.age(s, 0), "tick") + " old"
+	case paidFor == 0:
+		return "blind for " + count(p.timeline.age(s, 0), "tick")
+	}
+	return "looking"
 }
 
 func count(n int, thing string) string {
@@ -156,20 +207,6 @@ func brief(x float64) string {
 		return fmt.Sprintf("%.2f", x)
 	}
 	return fmt.Sprintf("%.1f", x)
-}
-
-func (p *Painter) drawTimeline(s *Scene) {
-	c, shown := &p.canvas, min(cmp.Or(p.task.Rules.MaxTicks, Timeline), Timeline)
-	first, step := max(0, s.Tick-int64(shown)), 2*Wide/float64(shown)
-	at := func(tick int64) float64 { return -Wide + step*float64(tick-first) }
-	for i, accuracy := range s.accuracies {
-		if tick := s.Tick - int64(len(s.accuracies)-i); accuracy > 0 && tick >= first {
-			right := max(at(tick+1), at(tick)+c.Pixel())
-			c.Box(Orange, Point{at(tick), timelineY}, Point{right, timelineY + barHeight*float64(accuracy)})
-		}
-	}
-	c.Box(Grey, Point{at(max(first, s.From)), timelineY - 0.012}, Point{at(s.Tick), timelineY})
-	c.Box(Ink, Point{at(s.Tick), timelineY - 0.012}, Point{at(s.Tick) + max(0.008, c.Pixel()), timelineY + barHeight + 0.03})
 }
 
 // readout stands in for dynamics that have no drawing.

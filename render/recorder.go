@@ -49,16 +49,12 @@ func (r *Recorder) LaneFootprint() int {
 	if r.task.Sight.MultiTick {
 		ticks = r.task.Rules.MaxInterval
 	}
-	world := r.task.World
 	trial := NewRecorder(r.task, 1)
 	for tick := range Timeline + ticks {
-		trial.Add(0, gym.Moment{
-			Tick:    int64(tick),
-			Last:    tick < Timeline,
-			State:   make([]float64, len(world.State)),
-			Seen:    make([]float64, len(world.State)),
-			Control: make([]float32, world.Control.Width()),
-		})
+		m := r.task.BlankMoment()
+		m.Tick = int64(tick)
+		m.Last = tick < Timeline
+		trial.Add(0, m)
 	}
 	return footprint.Of(trial.scenes[0])
 }

@@ -66,7 +66,7 @@ func TestAGIFPlaysBackItsFrames(t *testing.T) {
 	var file bytes.Buffer
 	p, scene, film := painter(t, "PendulumNoise-v0", nil, 200), new(render.Scene), render.NewGIF(&file)
 	for tick := range 9 {
-		scene.Add(gym.Moment{Tick: int64(tick), State: []float64{0.3 * float64(tick), 0}, Seen: []float64{1, 0}, Accuracy: 0.5})
+		scene.Add(gym.Moment{Tick: int64(tick), State: []float64{0.3 * float64(tick), 0}, Seen: []float64{1, 0}, Looks: []gym.Look{{Accuracy: 0.5, Arrived: true}}})
 		before := file.Len()
 		require.NoError(t, film.Add(p.Paint(scene), 5))
 		require.Greater(t, file.Len(), before, "a frame is written, not kept")
@@ -91,7 +91,7 @@ func BenchmarkPaint(b *testing.B) {
 	for _, id := range []string{"PendulumSkip-v0", "PendulumNoise-v0", "ChainInterval-v0", "FrozenLake-v1"} {
 		p, scene := painter(b, id, nil, render.UsualSize), new(render.Scene)
 		for tick := range 150 {
-			scene.Add(gym.Moment{Tick: int64(tick), State: []float64{1, 0}, Seen: []float64{2, 0}, Control: []float32{1}, Accuracy: 0.5})
+			scene.Add(gym.Moment{Tick: int64(tick), State: []float64{1, 0}, Seen: []float64{2, 0}, Control: []float32{1}, Looks: []gym.Look{{Accuracy: 0.5, Arrived: true}}})
 		}
 		b.Run(id, func(b *testing.B) {
 			for b.Loop() {

@@ -9,12 +9,19 @@ const Timeline = 400
 // so earlier scenes of an episode can be kept.
 type Scene struct {
 	gym.Moment
-	// TaskReturn, Cost and Looks are totals since tick From, which is 0 unless filming began later.
+	// TaskReturn, Cost and Bought are totals since tick From, which is 0 unless filming began later.
 	TaskReturn, Cost float64
-	Looks            int
+	Bought           int
 	From             int64
-	// accuracies ends with this tick's, and has at least the timeline's span of those since From.
-	accuracies []float32
+	// marks has a row for each tick, with an entry for each sensor. It ends
+	// with this tick's, and has at least the timeline's span of those since From.
+	marks []mark
+}
+
+// mark is a [gym.Look] in half the room.
+type mark struct {
+	accuracy float32
+	arrived  bool
 }
 
 // Add moves the scene on by a moment.
@@ -22,20 +29,35 @@ func (s *Scene) Add(m gym.Moment) {
 	if s.State == nil || m.Tick != s.Tick+1 {
 		*s = Scene{From: max(m.Tick-1, 0)}
 	}
-	if s.Moment = m; m.Tick == 0 {
+	s.Moment = m
+	if m.Tick == 0 {
 		return
 	}
-	s.TaskReturn, s.Cost = s.TaskReturn+m.Reward, s.Cost+m.Paid
-	if m.Accuracy > 0 {
-		s.Looks++
+	s.TaskReturn += m.Reward
+	s.Cost += m.Paid
+	s.marks = s.marks[max(0, len(s.marks)-Timeline*len(m.Looks)):]
+	for _, look := range m.Looks {
+		if look.Accuracy > 0 {
+			s.Bought++
+		}
+		s.marks = append(s.marks, mark{float32(look.Accuracy), look.Arrived})
 	}
-	s.accuracies = append(s.accuracies[max(0, len(s.accuracies)-Timeline):], float32(m.Accuracy))
 }
 
-// age is the ticks since the last look, as far as the timeline knows.
-func (s *Scene) age() (ticks int) {
-	for ticks < len(s.accuracies) && s.accuracies[len(s.accuracies)-1-ticks] == 0 {
-		ticks++
+// remembered is the number of ticks that have marks.
+func (s *Scene) remembered() int { return len(s.marks) / max(len(s.Looks), 1) }
+
+// mark returns a sensor's from so many ticks ago.
+func (s *Scene) mark(sensor, ago int) mark {
+	return s.marks[len(s.marks)-(ago+1)*len(s.Looks)+sensor]
+}
+
+// age is the ticks since a sensor's sample was taken, as far as the marks know.
+func (s *Scene) age(sensor, delay int) int {
+	for ago := range s.remembered() {
+		if s.mark(sensor, ago).arrived {
+			return ago + delay
+		}
 	}
-	return ticks
+	return s.remembered()
 }

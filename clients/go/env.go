@@ -69,7 +69,7 @@ func (e *Env) Restore(snapshot []byte, dst *gym.Result) error {
 	err := e.conn.Call(wire.Restore{Target: e.target("restore"), Saved: wire.Saved{Snapshot: snapshot}}, &reply)
 	if err == nil {
 		wire.ReadRows(dst.Observation, reply.Observation, e.spec.Observation.Width())
-		dst.Ended, dst.Skipped = 0, 0
+		dst.Ended, dst.Restarted = 0, 0
 	}
 	return err
 }
@@ -98,29 +98,7 @@ func (e *Env) call(verb wire.Verb, request []byte, dst *gym.Result) error {
 		if id := e.frame.Unpack(); id != e.conn.lastID || n != e.frame.Size(verb) {
 			return errors.New("its reply does not answer the request")
 		}
-		copy(dst.Observation, e.frame.Observation)
-		dst.Ended, dst.Skipped = e.frame.Ended, e.frame.Skipped
-		if verb == wire.VerbStep {
-			copyOutcome(dst, &e.frame.Result)
-		}
+		e.frame.CopyTo(dst, verb)
 		return nil
 	})
-}
-
-func copyOutcome(dst, src *gym.Result) {
-	copy(dst.Reward, src.Reward)
-	copy(dst.Terminated, src.Terminated)
-	copy(dst.Truncated, src.Truncated)
-	copy(dst.TaskReward, src.TaskReward)
-	copy(dst.Cost, src.Cost)
-	copy(dst.Looked, src.Looked)
-	copy(dst.Ticks, src.Ticks)
-	copy(dst.Discount, src.Discount)
-	copy(dst.Stepped, src.Stepped)
-	for i, column := range dst.Totals.Columns() {
-		copy(*column, *src.Totals.Columns()[i])
-	}
-	if src.Ended > 0 {
-		copy(dst.Final, src.Final)
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/settings"
 )
@@ -21,7 +20,7 @@ type agentListing struct {
 	Settings []gym.Setting `json:"settings"`
 }
 
-func agentsCommand(catalog gym.Catalog) *cobra.Command {
+func agentsCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	command := &cobra.Command{
 		Use: "agents [AGENT [TASK]]", Short: "List the agents, or describe one's settings for a task", Args: cobra.MaximumNArgs(2),
 	}
@@ -29,7 +28,7 @@ func agentsCommand(catalog gym.Catalog) *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			var all []agentListing
-			for _, agent := range roster.All() {
+			for _, agent := range roster {
 				listing, _ := describeAgent(agent, examples(catalog)...)
 				all = append(all, listing)
 			}
@@ -39,7 +38,7 @@ func agentsCommand(catalog gym.Catalog) *cobra.Command {
 				}
 			})
 		}
-		agent, err := roster.All().Find(args[0])
+		agent, err := roster.Find(args[0])
 		if err != nil {
 			return err
 		}

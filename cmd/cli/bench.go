@@ -12,13 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/compare/bench"
-	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 type benchFlags struct {
+	roster agents.Roster
 	bench.Sweep
 	task                  *taskChoice
 	place                 *place
@@ -27,13 +28,13 @@ type benchFlags struct {
 	steps                 int
 }
 
-func benchCommand(catalog gym.Catalog) *cobra.Command {
+func benchCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	command := &cobra.Command{
 		Use: "bench TASK --agents A,B --costs X,Y --out DIR", Short: "Compare agents over prices and training seeds", Args: cobra.ExactArgs(1),
 		Long:    "Compare agents over prices and training seeds. An interrupted sweep resumes when it is run again.",
 		Example: "  peekgym bench PendulumGust-v0 --agents clock,planner,ppo --costs 0.1,0.5,2 --seeds 3 --out results",
 	}
-	show, f, flags := printer(command), &benchFlags{task: taskFlags(command, catalog), place: placeFlag(command)}, command.Flags()
+	show, f, flags := printer(command), &benchFlags{task: taskFlags(command, catalog), place: placeFlag(command), roster: roster}, command.Flags()
 	flags.StringSliceVar(&f.names, "agents", nil, "the agents; with clock among them, each gets its paired difference from it")
 	flags.Float64SliceVar(&f.costs, "costs", nil, "the prices of a look (default: the task's)")
 	flags.IntVar(&f.Seeds, "seeds", 3, "training seeds for each learner")
@@ -81,7 +82,7 @@ func (f *benchFlags) enter() error {
 		f.names[i] = strings.TrimSpace(name)
 	}
 	for _, name := range distinct(f.names) {
-		agent, err := roster.All().Find(name)
+		agent, err := f.roster.Find(name)
 		if err != nil {
 			return err
 		}

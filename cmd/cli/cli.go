@@ -1,4 +1,4 @@
-// Package cli is the peekgym command. A program that adds tasks of its own calls [Main] with a larger catalog.
+// Package cli is the peekgym command. A program that adds tasks, sensing rules or agents of its own calls [Main] with them.
 package cli
 
 import (
@@ -12,26 +12,32 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/printed"
 )
 
-// Main runs the command line, and exits with status 1 if the command fails.
-func Main(catalog gym.Catalog) {
-	if err := New(catalog).ExecuteContext(untilSignal()); err != nil {
+// Main runs the command line with the built-in agents and any more, and exits with status 1 if the command fails.
+func Main(catalog gym.Catalog, more ...agents.Agent) {
+	if err := New(catalog, more...).ExecuteContext(untilSignal()); err != nil {
 		fmt.Fprintln(os.Stderr, "peekgym:", printed.Text(err.Error()))
 		os.Exit(1)
 	}
 }
 
 // New returns the root command.
-func New(catalog gym.Catalog) *cobra.Command {
+func New(catalog gym.Catalog, more ...agents.Agent) *cobra.Command {
+	all, clash := roster.All().With(more...)
 	root := &cobra.Command{
 		Use: "peekgym", Short: "Reinforcement-learning environments in which looking costs something",
 		Version: gym.Version, SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return clash },
 	}
-	root.AddCommand(serveCommand(catalog), envsCommand(catalog), agentsCommand(catalog), solveCommand(catalog),
-		trainCommand(catalog), evalCommand(catalog), benchCommand(catalog), watchCommand(catalog), reproduceCommand(catalog))
+	root.AddCommand(
+		serveCommand(catalog), envsCommand(catalog), solveCommand(catalog), reproduceCommand(catalog),
+		agentsCommand(catalog, all), trainCommand(catalog, all), evalCommand(catalog, all), benchCommand(catalog, all), watchCommand(catalog, all),
+	)
 	return root
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"
@@ -26,8 +25,8 @@ type playing struct {
 	file     string
 }
 
-func playingFlags(command *cobra.Command, catalog gym.Catalog) *playing {
-	p := &playing{task: taskFlags(command, catalog), place: placeFlag(command), training: trainingFlags(command, "train-seed")}
+func playingFlags(command *cobra.Command, catalog gym.Catalog, roster agents.Roster) *playing {
+	p := &playing{task: taskFlags(command, catalog), place: placeFlag(command), training: trainingFlags(command, roster, "train-seed")}
 	command.Flags().StringVar(&p.file, "policy", "", "a policy `file` from train; with no TASK, it plays its own")
 	for _, training := range []string{"agent", "set", "steps", "train-seed"} {
 		command.MarkFlagsMutuallyExclusive("policy", training)
@@ -81,7 +80,7 @@ func (p *playing) prepare(command *cobra.Command, args []string, check func(*gym
 	if trained.Unfinished {
 		return nil, fmt.Errorf("interrupted after %d steps of training; peekgym train keeps such a run", trained.Steps)
 	}
-	policy, err := roster.All().Policy(trained, task)
+	policy, err := p.training.roster.Policy(trained, task)
 	// watch needs a server's environment unwrapped, to fetch its moments.
 	return &player{p.place.source(ctx, task), trained.Agent, policy}, err
 }
@@ -92,8 +91,8 @@ func noteDifferences(w io.Writer, trained *agents.Trained, task *gym.Task) {
 	if trained.Task != task.ID {
 		differences = append(differences, trained.Task)
 	}
-	for _, name := range gym.Differences(trained.Options, task.Options()) {
-		if then, _ := json.Marshal(trained.Options[name]); len(then) <= 40 {
+	for _, name := range task.Differences(trained.Options) {
+		if then, _ := json.Marshal(task.Complete(trained.Options)[name]); len(then) <= 40 {
 			differences = append(differences, fmt.Sprintf("%s=%s", name, then))
 		} else {
 			differences = append(differences, "another "+name)
@@ -104,13 +103,13 @@ func noteDifferences(w io.Writer, trained *agents.Trained, task *gym.Task) {
 	}
 }
 
-func evalCommand(catalog gym.Catalog) *cobra.Command {
+func evalCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	command := &cobra.Command{
 		Use: "eval [TASK] (--agent A | --policy FILE)", Short: "Measure a policy", Args: cobra.MaximumNArgs(1),
 		Long:    "Measure a policy. An agent that learns is trained first.",
 		Example: "  peekgym eval ChainInterval-v0 --agent clock --episodes 10000",
 	}
-	show, chosen := printer(command), playingFlags(command, catalog)
+	show, chosen := printer(command), playingFlags(command, catalog, roster)
 	count := command.Flags().Int("episodes", 1000, "how many episodes")
 	seed := command.Flags().Uint64("seed", 0, "episode i has this seed plus i")
 	command.RunE = func(command *cobra.Command, args []string) error {

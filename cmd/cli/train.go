@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/agents/roster"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/printed"
@@ -17,14 +16,16 @@ import (
 
 // training is an agent and its settings, as flags give them.
 type training struct {
-	agent string
-	pairs []string
-	steps int
-	seed  uint64
+	roster agents.Roster
+	agent  string
+	pairs  []string
+	steps  int
+	seed   uint64
 }
 
-func trainingFlags(command *cobra.Command, seedFlag string) *training {
-	t, flags := new(training), command.Flags()
+func trainingFlags(command *cobra.Command, roster agents.Roster, seedFlag string) *training {
+	t := &training{roster: roster}
+	flags := command.Flags()
 	flags.StringVar(&t.agent, "agent", "", "the agent; see peekgym agents")
 	flags.StringArrayVarP(&t.pairs, "set", "s", nil, "a setting of the agent, as `key=value`")
 	flags.IntVar(&t.steps, "steps", 0, "decisions to learn from (default: the agent's)")
@@ -34,7 +35,7 @@ func trainingFlags(command *cobra.Command, seedFlag string) *training {
 
 // run trains the agent. The checkpoint may be nil.
 func (t *training) run(command *cobra.Command, source agents.Source, checkpoint *agents.Checkpoint) (*agents.Trained, error) {
-	agent, err := roster.All().Find(t.agent)
+	agent, err := t.roster.Find(t.agent)
 	if err != nil {
 		return nil, err
 	}
@@ -69,14 +70,14 @@ type trainFlags struct {
 	checkpoint agents.Checkpoint
 }
 
-func trainCommand(catalog gym.Catalog) *cobra.Command {
+func trainCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	command := &cobra.Command{
 		Use: "train TASK --agent A --out FILE", Short: "Learn a policy, and save it", Args: cobra.ExactArgs(1),
 		Long: "Learn a policy, and save it. An interrupt saves what has been learnt so far.\n" +
 			"Until it finishes, a run keeps FILE.checkpoint, from which the same command with --resume carries on.",
 		Example: "  peekgym train ChainInterval-v0 --agent gaussian-q --seed 1 --out chain.safetensors",
 	}
-	f := &trainFlags{show: printer(command), task: taskFlags(command, catalog), place: placeFlag(command), training: trainingFlags(command, "seed")}
+	f := &trainFlags{show: printer(command), task: taskFlags(command, catalog), place: placeFlag(command), training: trainingFlags(command, roster, "seed")}
 	command.Flags().StringVar(&f.out, "out", "", "the policy `file` to write")
 	command.Flags().BoolVar(&f.checkpoint.Resume, "resume", false, "carry on from the checkpoint of a run that did not finish")
 	checkpointFlag(command, &f.checkpoint.Period)
@@ -87,7 +88,7 @@ func trainCommand(catalog gym.Catalog) *cobra.Command {
 
 // prepare builds the task, and tries the disk and the server.
 func (f *trainFlags) prepare(ctx context.Context, name string) (agents.Source, error) {
-	agent, err := roster.All().Find(f.training.agent)
+	agent, err := f.training.roster.Find(f.training.agent)
 	if err != nil {
 		return agents.Source{}, err
 	}
@@ -128,7 +129,7 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	if trained == nil {
 		return f.explain(ctx, failure)
 	}
-	if err := savePolicy(f.out, trained, source.Task); err != nil {
+	if err := f.savePolicy(f.out, trained, source.Task); err != nil {
 		return fmt.Errorf("%w%s", errors.Join(failure, err), f.howToResume())
 	}
 	if failure != nil {
@@ -153,8 +154,8 @@ func (f *trainFlags) explain(ctx context.Context, failure error) error {
 	return failure
 }
 
-func savePolicy(path string, trained *agents.Trained, task *gym.Task) error {
-	content, err := roster.All().Playable(trained, task)
+func (f *trainFlags) savePolicy(path string, trained *agents.Trained, task *gym.Task) error {
+	content, err := f.training.roster.Playable(trained, task)
 	if err != nil {
 		return err
 	}
@@ -165,7 +166,7 @@ func savePolicy(path string, trained *agents.Trained, task *gym.Task) error {
 func (f *trainFlags) diverged(trained *agents.Trained, task *gym.Task, failure error) error {
 	if trained != nil {
 		path := f.out + ".diverged"
-		if err := savePolicy(path, trained, task); err != nil {
+		if err := f.savePolicy(path, trained, task); err != nil {
 			return errors.Join(failure, err)
 		}
 		failure = fmt.Errorf("%w; the policy before that, after %d steps, is saved in %s", failure, trained.Steps, path)

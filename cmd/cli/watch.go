@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/atomicfile"
@@ -29,13 +30,13 @@ type watchFlags struct {
 	list        bool
 }
 
-func watchCommand(catalog gym.Catalog) *cobra.Command {
+func watchCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	command := &cobra.Command{
 		Use: "watch [TASK] (--agent A | --policy FILE | --url URL)", Short: "Show episodes, or follow somebody's training", Args: cobra.MaximumNArgs(1),
 		Long:    "Show episodes in a window, or record one. With only a server's URL, list its environments and follow one.\n\nKeys: " + window.Keys + ".",
 		Example: "  peekgym watch PendulumGust-v0 --agent planner --gif gust.gif\n  peekgym watch --url ws://127.0.0.1:8765",
 	}
-	f, flags := &watchFlags{playing: playingFlags(command, catalog), show: printer(command)}, command.Flags()
+	f, flags := &watchFlags{playing: playingFlags(command, catalog, roster), show: printer(command)}, command.Flags()
 	flags.StringVar(&f.gif, "gif", "", "record one episode to this `file`, with no window")
 	flags.StringVar(&f.png, "png", "", "save a recording's last frame to this `file`, with no window")
 	flags.IntVar(&f.ticks, "ticks", 1000, "end a recording after so many ticks")
@@ -82,7 +83,7 @@ func (f *watchFlags) run(command *cobra.Command, args []string) (err error) {
 		return err
 	}
 	if f.player.Rate == 0 {
-		if f.player.Rate = 5; f.player.Task.World.Observation.Continuous() {
+		if f.player.Rate = 5; f.player.Task.Description.Observation.Continuous() {
 			f.player.Rate = 20
 		}
 	}

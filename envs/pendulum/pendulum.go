@@ -33,6 +33,13 @@ func V0() gym.Config { return &Pendulum{G: 10, clipsLate: true} }
 // V1 is Gymnasium's physics.
 func V1() gym.Config { return &Pendulum{G: 10} }
 
+// Tuning cuts most training episodes short, since a pendulum's return is decided early.
+// Under noise the rest matters too: that is where accuracy can be saved.
+var Tuning = []gym.Tuning{
+	{Agents: []string{"ppo", "trpo"}, Settings: gym.Options{"horizon": 70}},
+	{Agents: []string{"ppo", "trpo"}, When: gym.Options{"sensing": "noise"}, Settings: gym.Options{"horizon": 0}},
+}
+
 // Build implements gym.Config.
 func (p *Pendulum) Build() (gym.Dynamics, error) { return p, nil }
 

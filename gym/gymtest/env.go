@@ -22,31 +22,24 @@ func Env(t *testing.T, maker, reference Maker) {
 	}
 }
 
-// Lane is one lane's part of a [gym.Result].
-type Lane struct {
-	Observation, Final                 []float32
-	Reward, TaskReward, Cost, Discount float64
-	Terminated, Truncated, Looked      bool
-	Ticks                              int64
+// lane is one lane's part of a [gym.Result].
+type lane struct {
+	Observation, Final []float32
+	// Columns has the bytes of each column that every autoreset mode has.
+	Columns map[string][]byte
 }
 
-// LaneOf copies a lane out of a step's result.
-func LaneOf(r *gym.Result, i int) Lane {
-	width := len(r.Observation) / len(r.Reward)
-	lane := Lane{
-		Observation: slices.Clone(r.Observation[i*width:][:width]),
-		Reward:      r.Reward[i], Terminated: r.Terminated[i], Truncated: r.Truncated[i],
-	}
-	if r.Cost != nil {
-		lane.TaskReward, lane.Cost, lane.Looked = r.TaskReward[i], r.Cost[i], r.Looked[i]
-	}
-	if r.Ticks != nil {
-		lane.Ticks, lane.Discount = r.Ticks[i], r.Discount[i]
-	}
+func laneOf(spec gym.Spec, r *gym.Result, i int) lane {
+	width := spec.Observation.Width()
+	l := lane{Observation: slices.Clone(r.Observation[i*width:][:width]), Columns: map[string][]byte{}}
 	if r.Final != nil && r.Done(i) {
-		lane.Final = slices.Clone(r.Final[i*width:][:width])
+		l.Final = slices.Clone(r.Final[i*width:][:width])
 	}
-	return lane
+	spec.Autoreset = gym.Disabled
+	for _, column := range spec.Columns() {
+		l.Columns[column.Name] = slices.Clone(column.Bytes(r)[column.Size(i):column.Size(i+1)])
+	}
+	return l
 }
 
 // single does by hand what autoreset does.
@@ -62,16 +55,20 @@ func (s *single) reset(t *testing.T, how gym.Reset) []float32 {
 	return slices.Clone(s.out.Observation)
 }
 
-func (s *single) step(t *testing.T, action []float32, mode gym.Autoreset) Lane {
+func (s *single) step(t *testing.T, action []float32, mode gym.Autoreset) lane {
 	if s.ended {
-		return Lane{Observation: s.reset(t, gym.Reset{})}
+		zeros := laneOf(s.Spec(), gym.NewResult(s.Spec()), 0)
+		zeros.Observation = s.reset(t, gym.Reset{})
+		return zeros
 	}
 	require.NoError(t, s.Step(action, s.out))
-	lane := LaneOf(s.out, 0)
-	if s.ended = s.out.Done(0); s.ended && mode == gym.SameStep {
-		lane.Final, lane.Observation = lane.Observation, s.reset(t, gym.Reset{})
+	l := laneOf(s.Spec(), s.out, 0)
+	s.ended = s.out.Done(0)
+	if s.ended && mode == gym.SameStep {
+		l.Final = l.Observation
+		l.Observation = s.reset(t, gym.Reset{})
 	}
-	return lane
+	return l
 }
 
 func open(t *testing.T, maker Maker, batch gym.Batch) (gym.Env, *gym.Result) {
@@ -112,7 +109,8 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 		require.NoError(t, env.Step(actions, out))
 		mask, ended := make([]bool, batch.Lanes), 0
 		for lane := range mask {
-			if mask[lane] = out.Done(lane); mask[lane] {
+			mask[lane] = out.Done(lane)
+			if mask[lane] {
 				ended++
 			}
 		}
@@ -120,9 +118,10 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 		for lane, s := range singles {
 			require.True(t, out.Stepped == nil || out.Stepped[lane] != s.ended)
 			want := s.step(t, actions[lane*width:][:width], spec.Autoreset)
-			require.Equal(t, want, LaneOf(out, lane), "%s, step %d, lane %d", spec.Autoreset, step, lane)
+			require.Equal(t, want, laneOf(spec, out, lane), "%s, step %d, lane %d", spec.Autoreset, step, lane)
 			require.True(t, spec.Observation.Contains(want.Observation), "%v is not in %s", want.Observation, spec.Observation)
-			require.False(t, math.IsNaN(want.Reward) || math.IsInf(want.Reward, 0) || want.Cost < 0, "reward or cost in %+v", want)
+			outcome := spec.Outcome(out, lane)
+			require.False(t, math.IsNaN(outcome.Reward) || math.IsInf(outcome.Reward, 0) || outcome.Cost < 0, "reward or cost in %+v", outcome)
 		}
 		if spec.Autoreset == gym.Disabled && ended > 0 {
 			requireCode(t, gym.NeedsReset, env.Step(actions, out))

@@ -2,6 +2,7 @@
 package gymtest
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,21 +30,42 @@ type Variant struct {
 // Make makes a batch in this process.
 func (v Variant) Make(batch gym.Batch) (gym.Env, error) { return v.Task.New(batch) }
 
-// Variants builds a task under every sensing that fits it.
+// Variants builds a task under each sensing, with each combination of the modifiers' examples. It leaves
+// out only those that are refused for an option that makes the combination, and at least one must be left.
 func Variants(t *testing.T, catalog gym.Catalog, id string) (all []Variant) {
 	entry, err := catalog.Entry(id)
 	require.NoError(t, err)
 	_, err = catalog.Task(id, entry.Example)
 	require.NoError(t, err)
-	for _, sensing := range catalog.Sensings {
-		// Short episodes bring many resets into a short test.
-		options := gym.Merge(entry.Example, gym.Options{"sensing": sensing.Name, "fee_timing": "look", "max_ticks": 9, "max_interval": 4})
-		task, err := catalog.Task(id, options)
+	// Short episodes bring many resets into a short test.
+	short := gym.Options{"fee_timing": "look", "max_ticks": 9, "max_interval": 4}
+	for _, variant := range combinations(catalog.Sensings) {
+		chosen := variant.Options
+		variant.Options = gym.Merge(entry.Example, short, chosen)
+		variant.Task, err = catalog.Task(id, variant.Options)
 		if err != nil {
-			require.Equal(t, "sensing", gym.AsError(err, "").Field, err)
+			require.Contains(t, chosen, gym.AsError(err, "").Field, "%s: %v", variant.Name, err)
 			continue
 		}
-		all = append(all, Variant{sensing.Name, options, task})
+		all = append(all, variant)
+	}
+	require.NotEmpty(t, all, "no sensing fits %s", id)
+	return all
+}
+
+func combinations(rules []gym.Sensing) (all []Variant) {
+	for _, rule := range rules {
+		if !rule.Modifies {
+			all = append(all, Variant{Name: rule.Name, Options: gym.Merge(gym.Options{"sensing": rule.Name}, rule.Example)})
+		}
+	}
+	for _, rule := range rules {
+		if !rule.Modifies || rule.Example == nil {
+			continue
+		}
+		for _, without := range slices.Clone(all) {
+			all = append(all, Variant{Name: without.Name + "+" + rule.Name, Options: gym.Merge(without.Options, rule.Example)})
+		}
 	}
 	return all
 }

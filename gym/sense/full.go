@@ -3,16 +3,12 @@ package sense
 import "github.com/peekgym/peekgym/gym"
 
 // full looks on every tick, and pays each time.
-type full struct{ exact }
+type full struct{}
 
-func newFull(world gym.Description, _ gym.Rules) (gym.Sensor, error) {
-	f := &full{newExact(world)}
-	f.sight.Direct = true
-	return f, nil
-}
-
-func (*full) Decide(d *gym.Decision) {
-	for i := range d.Accuracy {
-		d.Accuracy[i] = 1
-	}
+func (*full) Fit(f *gym.Fitting) error {
+	f.Direct = true
+	f.BeforeTicks(askExactLooks)
+	controls := f.Action.Width()
+	f.Timing = &gym.Timing{Encode: func(action []float32, m gym.Move) { copy(action[:controls], m.Controls) }}
+	return nil
 }

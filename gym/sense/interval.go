@@ -7,39 +7,48 @@ import (
 )
 
 // interval takes one control and the ticks until the next look: Hansen and Cohen's monitoring interval.
-type interval struct {
-	exact
-	ticks gym.Field
-	// idle holds the idle control for a whole block, or nil if the chosen one is held.
-	idle [][]float32
-}
+type interval struct{}
 
-func newInterval(world gym.Description, rules gym.Rules) (gym.Sensor, error) {
-	ticks := ticksField(world, rules)
-	s := &interval{exact: newExact(world, ticks), ticks: ticks}
-	s.sight.MultiTick = true
-	for _, x := range world.Idle {
-		s.idle = append(s.idle, slices.Repeat([]float32{x}, gym.BlockSize))
+func (*interval) Fit(f *gym.Fitting) error {
+	controls := f.Action.Width()
+	ticks := ticksField(f)
+	f.Action = f.Action.With(ticks)
+	chooseTicks(f, controls)
+
+	if f.Description.Idle != nil {
+		var idle [][]float32
+		for _, x := range f.Description.Idle {
+			idle = append(idle, slices.Repeat([]float32{x}, gym.BlockSize))
+		}
+		f.Control = func(d *gym.Decision, tick int) [][]float32 {
+			if tick > 0 {
+				return idle
+			}
+			return d.Action[:controls]
+		}
 	}
-	return s, nil
+	f.Timing = &gym.Timing{Blind: true, Encode: func(action []float32, m gym.Move) {
+		copy(action[:controls], m.Controls)
+		action[controls] = encodeTicks(ticks, m.Ticks)
+	}}
+	return nil
 }
 
-func (s *interval) Decide(d *gym.Decision) { readTicks(d, d.Action[s.controls], s.ticks) }
-
-func (s *interval) Control(d *gym.Decision, tick int) [][]float32 {
-	if tick > 0 && s.idle != nil {
-		return s.idle
-	}
-	return d.Action[:s.controls]
+// ticksField's lowest value means one tick.
+func ticksField(f *gym.Fitting) gym.Field {
+	return actionField(f, gym.RoleTicks, 1, float32(f.Rules.MaxInterval), f.Rules.MaxInterval)
 }
 
-func ticksField(world gym.Description, rules gym.Rules) gym.Field {
-	return field(world, gym.RoleTicks, 1, float32(rules.MaxInterval), rules.MaxInterval)
-}
+func encodeTicks(field gym.Field, ticks int) float32 { return field.Low + float32(ticks-1) }
 
-// readTicks rounds a column of the ticks field, whose lowest value means one tick.
-func readTicks(d *gym.Decision, column []float32, f gym.Field) {
-	for i, x := range column {
-		d.Ticks[i], d.Accuracy[i] = int32(float64(x-f.Low)+1.5), 1
-	}
+// chooseTicks has each decision run the ticks that a field of the action rounds to, and end in an exact look.
+func chooseTicks(f *gym.Fitting, field int) {
+	f.MultiTick = true
+	low := f.Action.Fields[field].Low
+	f.BeforeTicks(func(d *gym.Decision) {
+		for i, x := range d.Action[field] {
+			d.Ticks[i] = int32(float64(x-low) + 1.5)
+		}
+		askExactLooks(d)
+	})
 }

@@ -4,54 +4,74 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 const betaLevels = 5
 
 // noise lets the agent choose each look's error, beta: Koseoglu and Ozcelikkale's Scenario A.
 type noise struct {
-	exact
 	variables []gym.Variable
-	// perUnit turns the action's field into beta.
+	// field is beta's place in the action, and perUnit turns its value into beta.
+	field   int
 	perUnit float64
 }
 
-func newNoise(world gym.Description, _ gym.Rules) (gym.Sensor, error) {
-	if !world.Observation.Continuous() {
-		return nil, gym.Errorf(gym.BadOption,
+func (n *noise) Fit(f *gym.Fitting) error {
+	n.variables = f.Description.State
+	if !f.Observation.Continuous() {
+		return gym.Errorf(gym.BadOption,
 			"sensing=noise needs a continuous state, and this task's is discrete; try skip, interval or plan").In("sensing")
 	}
-	if !slices.ContainsFunc(world.State, func(v gym.Variable) bool { return v.Noise > 0 }) {
-		return nil, gym.Errorf(gym.BadOption, "sensing=noise needs dynamics that declare a noise scale").In("sensing")
+	if !slices.ContainsFunc(n.variables, func(v gym.Variable) bool { return v.Noise > 0 }) {
+		return gym.Errorf(gym.BadOption, "sensing=noise needs dynamics that declare a noise scale").In("sensing")
 	}
-	beta := field(world, gym.RoleBeta, 0, 1, betaLevels)
-	n := &noise{newExact(world, beta), world.State, 1 / float64(beta.High)}
-	n.sight.Observation = world.Observation.With()
-	for _, v := range world.State {
-		for i := range n.sight.Observation.Fields {
-			if f := &n.sight.Observation.Fields[i]; f.Name == v.Name {
-				f.Low, f.High = float32(float64(f.Low)-v.Noise), float32(float64(f.High)+v.Noise)
+	beta := actionField(f, gym.RoleBeta, 0, 1, betaLevels)
+	n.field = f.Action.Width()
+	n.perUnit = 1 / float64(beta.High)
+	f.Action = f.Action.With(beta)
+	f.Observation = n.widen(f.Observation)
+	f.BeforeTicks(n.ask)
+	f.AfterTicks(n.blur)
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Rough: true, Encode: encodeLook(n.field, 0, beta.High)}
+	return nil
+}
+
+// widen makes room in each field that bears a variable's name for that variable's noise.
+func (n *noise) widen(space gym.Space) gym.Space {
+	space.Fields = slices.Clone(space.Fields)
+	for _, v := range n.variables {
+		for i := range space.Fields {
+			if field := &space.Fields[i]; field.Name == v.Name {
+				field.Low = float32(float64(field.Low) - v.Noise)
+				field.High = float32(float64(field.High) + v.Noise)
 			}
 		}
 	}
-	return n, nil
+	return space
 }
 
-func (n *noise) Decide(d *gym.Decision) {
-	accuracy := d.Accuracy
-	for i, level := range d.Action[n.controls][:len(accuracy)] {
+func (n *noise) ask(d *gym.Decision) {
+	accuracy := d.Accuracy[0]
+	for i, level := range d.Action[n.field][:len(accuracy)] {
 		accuracy[i] = 1 - float64(float64(level)*n.perUnit)
 	}
 }
 
-// Sense is the paper's equations 4 and 5.
-func (n *noise) Sense(d *gym.Decision, truth, seen gym.State) {
-	level := d.Action[n.controls]
-	for v, variable := range n.variables {
-		x, sample, streams := truth[v][:len(level)], seen[v][:len(level)], d.Noise[:len(level)]
-		scale := variable.Noise * n.perUnit
-		for i := range level {
-			sample[i] = x[i] + float64(scale*float64(level[i])*streams[i].Signed())
+// blur is the paper's equations 4 and 5. Even a look that buys no accuracy gives a sample.
+func (n *noise) blur(d *gym.Decision) {
+	accuracy := d.Accuracy[0]
+	betas, arrived := d.Scratch[:len(accuracy)], d.Arrived[0][:len(accuracy)]
+	for i, level := range d.Action[n.field][:len(accuracy)] {
+		beta := float64(float64(level) * n.perUnit)
+		if accuracy[i] != 1-beta {
+			// Another rule gave less than was asked for.
+			beta = 1 - accuracy[i]
 		}
+		betas[i] = beta
+		arrived[i] = true
+	}
+	for v := range n.variables {
+		vec.Jitter(d.Sample[v], betas, d.Noise, n.variables[v].Noise)
 	}
 }

@@ -7,23 +7,30 @@ import (
 )
 
 // plan takes a string of controls that ends in a look: Hansen and Cohen's open-loop class.
-type plan struct{ exact }
+type plan struct{}
 
-func newPlan(world gym.Description, rules gym.Rules) (gym.Sensor, error) {
-	fields := []gym.Field{ticksField(world, rules)}
-	for tick := range rules.MaxInterval {
-		for _, f := range world.Control.Fields {
-			f.Name = fmt.Sprintf("%s[%d]", f.Name, tick)
-			fields = append(fields, f)
+func (*plan) Fit(f *gym.Fitting) error {
+	control := f.Description.Control
+	ticks := ticksField(f)
+	fields := []gym.Field{ticks}
+	for tick := range f.Rules.MaxInterval {
+		for _, field := range control.Fields {
+			field.Name = fmt.Sprintf("%s[%d]", field.Name, tick)
+			fields = append(fields, field)
 		}
 	}
-	p := &plan{newExact(world)}
-	p.sight.Action, p.sight.MultiTick = gym.Space{Kind: world.Control.Kind}.With(fields...), true
-	return p, nil
-}
+	f.Action = gym.Space{Kind: control.Kind}.With(fields...)
+	chooseTicks(f, 0)
 
-func (p *plan) Decide(d *gym.Decision) { readTicks(d, d.Action[0], p.sight.Action.Fields[0]) }
-
-func (p *plan) Control(d *gym.Decision, tick int) [][]float32 {
-	return d.Action[1+tick*p.controls:][:p.controls]
+	width := control.Width()
+	f.Control = func(d *gym.Decision, tick int) [][]float32 { return d.Action[1+tick*width:][:width] }
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Encode: func(action []float32, m gym.Move) {
+		clear(action)
+		action[0] = encodeTicks(ticks, m.Ticks)
+		for tick := range m.Ticks {
+			row := min(tick*width, len(m.Controls)-width)
+			copy(action[1+tick*width:][:width], m.Controls[row:])
+		}
+	}}
+	return nil
 }

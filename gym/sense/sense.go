@@ -1,48 +1,59 @@
-// Package sense holds the rules for looking: full, noise, skip, interval and plan.
-// Each fits any dynamics for which it means something.
+// Package sense holds the rules for looking. A task has one sensing, and any of the modifiers that fit it.
 package sense
 
-import (
-	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/vec"
-)
+import "github.com/peekgym/peekgym/gym"
 
-// All lists the rules.
+// All lists the rules. Modifiers act, and add their fields, in this order.
 func All() []gym.Sensing {
 	return []gym.Sensing{
-		{Name: "full", New: newFull},
-		{Name: "noise", New: newNoise},
-		{Name: "skip", New: newSkip},
-		{Name: "interval", New: newInterval},
-		{Name: "plan", New: newPlan},
+		{Name: "full", New: newRule[full]},
+		{Name: "noise", New: newRule[noise]},
+		{Name: "skip", New: newRule[skip]},
+		{Name: "interval", New: newRule[interval]},
+		{Name: "plan", New: newRule[plan]},
+		{Name: "show_age", New: newAges, Modifies: true, Example: gym.Options{"show_age": false}},
 	}
 }
 
-// exact is what most rules share: the control leads the action, and a look shows the truth.
-type exact struct {
-	sight gym.Sight
-	// controls is the number of fields in a control.
-	controls int
+// newRule is for a rule whose defaults are zeros.
+func newRule[T any, P interface {
+	*T
+	gym.SensingRule
+}]() gym.SensingRule {
+	return P(new(T))
 }
 
-func newExact(world gym.Description, added ...gym.Field) exact {
-	return exact{gym.Sight{Action: world.Control.With(added...), Observation: world.Observation}, world.Control.Width()}
-}
-
-func (e *exact) Describe() gym.Sight { return e.sight }
-
-func (e *exact) Control(d *gym.Decision, _ int) [][]float32 { return d.Action[:e.controls] }
-
-func (e *exact) Sense(d *gym.Decision, truth, seen gym.State) {
-	for v := range truth {
-		vec.CopyWhere(seen[v], truth[v], d.Looked)
-	}
-}
-
-// field is the continuous field if the control is continuous, else one of count values.
-func field(world gym.Description, role gym.Role, low, high float32, count int) gym.Field {
-	if !world.Control.Continuous() {
+// actionField is the continuous field if the control is continuous, else one of count values.
+func actionField(f *gym.Fitting, role gym.Role, low, high float32, count int) gym.Field {
+	if !f.Description.Control.Continuous() {
 		low, high = 0, float32(count-1)
 	}
 	return gym.Field{Name: string(role), Low: low, High: high, Role: role}
+}
+
+// forSensor gives a field the name of its sensor, if that has one.
+func forSensor(field gym.Field, sensor gym.Sensor) gym.Field {
+	if sensor.Name != "" {
+		field.Name += "_" + sensor.Name
+	}
+	return field
+}
+
+func askExactLooks(d *gym.Decision) {
+	for _, accuracy := range d.Accuracy {
+		for i := range accuracy {
+			accuracy[i] = 1
+		}
+	}
+}
+
+// encodeLook is for a sensing whose action is the control, and then a field that has one value to look and another to miss.
+func encodeLook(controls int, look, miss float32) func([]float32, gym.Move) {
+	return func(action []float32, m gym.Move) {
+		copy(action[:controls], m.Controls)
+		action[controls] = miss
+		if m.Look {
+			action[controls] = look
+		}
+	}
 }

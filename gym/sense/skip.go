@@ -1,41 +1,26 @@
 package sense
 
-import "github.com/peekgym/peekgym/gym"
+import (
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/vec"
+)
 
-// oldest is where a float32 stops counting.
-const oldest = 1 << 24
-
-// skip lets the agent look or miss on each tick: Koseoglu and Ozcelikkale's Scenario B.
+// skip lets the agent look or miss on each tick, with each sensor: Koseoglu and Ozcelikkale's Scenario B.
 // A miss repeats the last sample.
-type skip struct {
-	exact
-	// threshold is the least value of the field that looks.
-	threshold float32
-}
+type skip struct{}
 
-func newSkip(world gym.Description, rules gym.Rules) (gym.Sensor, error) {
-	s := &skip{exact: newExact(world, field(world, gym.RoleLook, -1, 1, 2))}
-	if !world.Control.Continuous() {
-		s.threshold = 1
+func (*skip) Fit(f *gym.Fitting) error {
+	controls := f.Action.Width()
+	look := actionField(f, gym.RoleLook, -1, 1, 2)
+	for _, sensor := range f.Sensors {
+		f.Action = f.Action.With(forSensor(look, sensor))
 	}
-	if rules.ShowAge {
-		age := gym.Field{Name: "age", High: oldest, Role: gym.RoleAge}
-		if !world.Observation.Continuous() {
-			age.High = float32(rules.MaxInterval)
+	threshold := (look.Low + look.High) / 2
+	f.BeforeTicks(func(d *gym.Decision) {
+		for s, accuracy := range d.Accuracy {
+			vec.Reaches(accuracy, d.Action[controls+s], threshold)
 		}
-		s.sight.Observation, s.sight.Ages = world.Observation.With(age), true
-	}
-	return s, nil
-}
-
-func (s *skip) Decide(d *gym.Decision) {
-	accuracy := d.Accuracy
-	for i, x := range d.Action[s.controls][:len(accuracy)] {
-		// An integer compiles without a branch, and looks are hard to predict.
-		looks := 0
-		if x >= s.threshold {
-			looks = 1
-		}
-		accuracy[i] = float64(looks)
-	}
+	})
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Encode: encodeLook(controls, look.High, look.Low)}
+	return nil
 }

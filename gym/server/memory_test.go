@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"runtime"
 	"runtime/debug"
 	runtimemetrics "runtime/metrics"
@@ -28,9 +29,17 @@ func liveHeap() int {
 	return int(sample[0].Value.Uint64())
 }
 
+// settledHeap collects until nothing more goes: pooled buffers and closed sockets outlive several collections.
 func settledHeap() int {
-	runtime.GC()
-	runtime.GC() // Pooled buffers outlive one collection.
+	const calmRounds = 3
+	least := math.MaxInt
+	for calm := 0; calm < calmRounds; calm++ {
+		runtime.GC()
+		if now := liveHeap(); now < least-64<<10 {
+			least = now
+			calm = 0
+		}
+	}
 	return liveHeap()
 }
 

@@ -121,7 +121,7 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 		size := 2 * footprint.Scaled(maxQueued, 64, func(n int) any {
 			moments := make([]gym.Moment, n)
 			for i := range moments {
-				moments[i] = blankMoment(env.task)
+				moments[i] = env.task.BlankMoment()
 			}
 			return moments
 		})
@@ -141,11 +141,6 @@ func (c *connection) watch(request wire.Watch) (any, error) {
 		}
 	}
 	return reply, nil
-}
-
-func blankMoment(task *gym.Task) gym.Moment {
-	variables := len(task.World.State)
-	return gym.Moment{State: make([]float64, variables), Seen: make([]float64, variables), Control: make([]float32, task.World.Control.Width())}
 }
 
 // unsubscribe needs the directory's lock.

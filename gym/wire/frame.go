@@ -2,10 +2,8 @@ package wire
 
 import (
 	"encoding/binary"
-	"reflect"
 
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // Verb is a binary message's verb.
@@ -24,7 +22,7 @@ const (
 // HeaderSize is the size of the four little-endian uint32 that begin every binary message.
 const HeaderSize = 16
 
-// Header begins a binary request. A reply has Verb and ID, then its counts of ended and skipped lanes.
+// Header begins a binary request. A reply has Verb and ID, then its counts of ended and restarted lanes.
 type Header struct {
 	Verb    Verb
 	ID, Env uint32
@@ -83,33 +81,6 @@ func rowsColumn(name string, space gym.Space, lanes, offset int) (Column, int) {
 	return column, size * lanes * space.Width()
 }
 
-// scalar is a column of a Result with one entry for each lane.
-type scalar struct {
-	name         string
-	info, wanted bool
-	// column points to the Result's slice.
-	column any
-}
-
-func scalars(r *gym.Result, spec gym.Spec) []scalar {
-	var totals []scalar
-	for i, column := range r.Totals.Columns() {
-		totals = append(totals, scalar{"total_" + gym.Measures[i], false, spec.Totals, column})
-	}
-	// Wide columns come first, which keeps each aligned.
-	return append(totals, []scalar{
-		{"reward", false, true, &r.Reward},
-		{"task_reward", true, spec.Priced, &r.TaskReward},
-		{"cost", true, spec.Priced, &r.Cost},
-		{"ticks", true, spec.MultiTick, &r.Ticks},
-		{"discount", true, spec.MultiTick, &r.Discount},
-		{"terminated", false, true, &r.Terminated},
-		{"truncated", false, true, &r.Truncated},
-		{"looked", true, spec.Priced, &r.Looked},
-		{"stepped", false, spec.Priced && spec.Autoreset == gym.NextStep, &r.Stepped},
-	}...)
-}
-
 func align(offset int) int { return (offset + 7) &^ 7 }
 
 // NewLayout lays out an environment's messages. Every column is aligned for its type.
@@ -119,11 +90,13 @@ func NewLayout(spec gym.Spec) Layout {
 	first, size := rowsColumn(observation, spec.Observation, spec.Lanes, HeaderSize)
 	l.Columns, l.ResetSize = []Column{first}, HeaderSize+size
 	offset := align(l.ResetSize)
-	for _, s := range scalars(new(gym.Result), spec) {
-		if element := reflect.TypeOf(s.column).Elem().Elem(); s.wanted {
-			l.Columns = append(l.Columns, Column{s.name, element.Name(), []int{spec.Lanes}, offset, s.info})
-			offset += spec.Lanes * int(element.Size())
+	for _, c := range spec.Columns() {
+		dimensions := []int{spec.Lanes}
+		if c.Width > 0 {
+			dimensions = append(dimensions, c.Width)
 		}
+		l.Columns = append(l.Columns, Column{c.Name, c.Element.Name(), dimensions, offset, c.Info})
+		offset += c.Size(spec.Lanes)
 	}
 	l.StepSize, l.FinalSize = offset, offset
 	if spec.Autoreset == gym.SameStep {
@@ -142,12 +115,12 @@ type Frame struct {
 
 	space              gym.Space
 	observation, final rows
-	scalars            map[string]any
+	columns            []gym.Column
 }
 
 // NewFrame makes an environment's frame in the given memory, or in its own if that is nil.
 func NewFrame(spec gym.Spec, memory []byte) *Frame {
-	f := &Frame{Layout: NewLayout(spec), space: spec.Observation, scalars: map[string]any{}}
+	f := &Frame{Layout: NewLayout(spec), space: spec.Observation, columns: spec.Columns()}
 	f.Memory = orNew(memory, f.FinalSize)
 	from := map[string][]byte{}
 	for _, c := range f.Columns {
@@ -159,19 +132,8 @@ func NewFrame(spec gym.Spec, memory []byte) *Frame {
 		f.final = newRows(memory, f.space, count)
 	}
 	f.Observation, f.Final = f.observation.values, f.final.values
-	for _, s := range scalars(&f.Result, spec) {
-		if !s.wanted {
-			continue
-		}
-		f.scalars[s.name] = s.column
-		switch column := s.column.(type) {
-		case *[]float64:
-			*column = vec.View[float64](from[s.name])[:spec.Lanes]
-		case *[]int64:
-			*column = vec.View[int64](from[s.name])[:spec.Lanes]
-		case *[]bool:
-			*column = vec.View[bool](from[s.name])[:spec.Lanes]
-		}
+	for _, c := range f.columns {
+		c.Place(&f.Result, from[c.Name], spec.Lanes)
 	}
 	return f
 }
@@ -190,7 +152,7 @@ func (f *Frame) Size(verb Verb) int {
 
 // Pack completes the reply to a request, and returns it.
 func (f *Frame) Pack(request Header) []byte {
-	putWords(f.Memory, uint32(request.Verb), request.ID, uint32(f.Ended), uint32(f.Skipped))
+	putWords(f.Memory, uint32(request.Verb), request.ID, uint32(f.Ended), uint32(f.Restarted))
 	f.observation.widen()
 	if f.Ended > 0 {
 		f.final.widen()
@@ -198,9 +160,24 @@ func (f *Frame) Pack(request Header) []byte {
 	return f.Memory[:f.Size(request.Verb)]
 }
 
+// CopyTo copies the reply to a request of the given verb into another result.
+func (f *Frame) CopyTo(dst *gym.Result, verb Verb) {
+	copy(dst.Observation, f.Observation)
+	dst.Ended, dst.Restarted = f.Ended, f.Restarted
+	if verb != VerbStep {
+		return
+	}
+	for _, c := range f.columns {
+		copy(c.Bytes(dst), c.Bytes(&f.Result))
+	}
+	if f.Ended > 0 {
+		copy(dst.Final, f.Final)
+	}
+}
+
 // Unpack updates the Result from a reply that was read into Memory, and returns the reply's id.
 func (f *Frame) Unpack() uint32 {
-	f.Ended, f.Skipped = int(word(f.Memory, 2)), int(word(f.Memory, 3))
+	f.Ended, f.Restarted = int(word(f.Memory, 2)), int(word(f.Memory, 3))
 	f.observation.narrow()
 	if f.Ended > 0 {
 		f.final.narrow()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -111,7 +110,9 @@ func (f *Frame) JSON(verb Verb) map[string]any {
 	if verb == VerbReset {
 		return reply
 	}
-	maps.Copy(reply, f.scalars)
+	for _, c := range f.columns {
+		reply[c.Name] = c.Values(&f.Result)
+	}
 	if f.Final != nil && f.Ended > 0 {
 		rows := Rows(f.Final, f.space)
 		for lane := range rows {

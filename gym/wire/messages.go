@@ -45,28 +45,8 @@ type TaskRef struct {
 	Options Options `json:"options,omitempty"`
 }
 
-// Options keep each value's text, since the order of a model's keys matters.
-type Options gym.Options
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (o *Options) UnmarshalJSON(text []byte) error {
-	var raw map[string]json.RawMessage
-	err := json.Unmarshal(text, &raw)
-	*o = Options{}
-	for name, value := range raw {
-		(*o)[name] = value
-	}
-	return err
-}
-
-// Size is the length of the options' text, if they were read from JSON.
-func (o Options) Size() (size int) {
-	for _, value := range o {
-		text, _ := value.(json.RawMessage)
-		size += len(text)
-	}
-	return size
-}
+// Options keep each value's text.
+type Options = gym.StoredOptions
 
 // Make asks for an environment.
 type Make struct {

@@ -5,12 +5,19 @@ import "math/rand/v2"
 // Stream is SplitMix64: eight bytes a lane, and a nanosecond a draw.
 type Stream uint64
 
+// The constants of SplitMix64, which vector kernels need too.
+const (
+	Increment   = 0x9e3779b97f4a7c15
+	FirstMixer  = 0xbf58476d1ce4e5b9
+	SecondMixer = 0x94d049bb133111eb
+)
+
 // Uint64 returns the next 64 bits.
 func (s *Stream) Uint64() uint64 {
-	*s += 0x9e3779b97f4a7c15
+	*s += Increment
 	z := uint64(*s)
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
+	z = (z ^ z>>30) * FirstMixer
+	z = (z ^ z>>27) * SecondMixer
 	return z ^ z>>31
 }
 

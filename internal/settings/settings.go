@@ -32,23 +32,51 @@ type Error struct{ Name, Reason string }
 func (e *Error) Error() string { return e.Reason }
 
 type field struct {
-	name  string
-	tag   reflect.StructTag
-	value reflect.Value
-	owner any
+	name     string
+	omitZero bool
+	tag      reflect.StructTag
+	value    reflect.Value
+	owner    any
 }
 
-func fields(targets ...any) []field {
+func declared(targets ...any) []field {
 	var all []field
 	for _, target := range targets {
 		value := reflect.Indirect(reflect.ValueOf(target))
 		for _, f := range reflect.VisibleFields(value.Type()) {
 			if f.Tag.Get("doc") != "" {
-				all = append(all, field{f.Tag.Get("json"), f.Tag, value.FieldByIndex(f.Index), target})
+				name, flags, _ := strings.Cut(f.Tag.Get("json"), ",")
+				all = append(all, field{name, flags == "omitzero", f.Tag, value.FieldByIndex(f.Index), target})
 			}
 		}
 	}
 	return all
+}
+
+func hasName(all []field, name string) bool {
+	return slices.ContainsFunc(all, func(f field) bool { return f.name == name })
+}
+
+// fields has the first of each name.
+func fields(targets ...any) []field {
+	var all []field
+	for _, f := range declared(targets...) {
+		if !hasName(all, f.name) {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// Repeated finds a name that the given structs declare twice.
+func Repeated(targets ...any) (name string, found bool) {
+	all := declared(targets...)
+	for i, f := range all {
+		if hasName(all[:i], f.name) {
+			return f.name, true
+		}
+	}
+	return "", false
 }
 
 // Describe lists the settings of the given structs, with their present values.
@@ -60,11 +88,24 @@ func Describe(targets ...any) []Setting {
 	return all
 }
 
-// Values returns the present values of the given structs by name.
+// Values returns the present values of the given structs by name. It leaves out a zero whose json tag says omitzero.
 func Values(targets ...any) map[string]any {
 	values := map[string]any{}
 	for _, f := range fields(targets...) {
-		values[f.name] = f.value.Interface()
+		if !f.omitZero || !f.value.IsZero() {
+			values[f.name] = f.value.Interface()
+		}
+	}
+	return values
+}
+
+// Omissions returns the zeros that Values may leave out.
+func Omissions(targets ...any) map[string]any {
+	values := map[string]any{}
+	for _, f := range fields(targets...) {
+		if f.omitZero {
+			values[f.name] = reflect.Zero(f.value.Type()).Interface()
+		}
 	}
 	return values
 }
@@ -78,6 +119,9 @@ type NullChecker interface {
 // Decode sets the fields that values names. A nil value keeps the default.
 // The kind, such as "option", is what messages call a setting.
 func Decode(kind string, values map[string]any, targets ...any) error {
+	if len(values) == 0 {
+		return nil
+	}
 	all := fields(targets...)
 	names := make([]string, len(all))
 	for i, f := range all {
@@ -140,6 +184,8 @@ func wanted(t reflect.Type) string {
 		return "a whole number"
 	case reflect.Float64:
 		return "a finite number"
+	case reflect.Pointer:
+		return wanted(t.Elem())
 	case reflect.Slice:
 		return "a list, each item " + wanted(t.Elem())
 	default:
@@ -159,6 +205,8 @@ var bounds = []struct {
 
 func (f field) check(value reflect.Value) error {
 	switch value.Kind() {
+	case reflect.Pointer:
+		return f.check(value.Elem())
 	case reflect.Slice:
 		for _, item := range value.Seq2() {
 			if err := f.check(item); err != nil {

@@ -23,4 +23,9 @@ var (
 	incrementAVX2                  func(x *int64, n int, last int64) bool
 	clip32AVX2                     func(x *float32, n int, low, high float32)
 	copyWhereAVX2                  func(dst, src *float64, mask *bool, n int)
+	chargeAVX2                     func(fees *float64, paid *bool, shares *float64, n int, price float64)
+	jitterAVX512                   func(x, widths *float64, streams *uint64, n int, scale float64, table *[8]float64)
+	netAVX2                        func(dst, earned, cost *float64, n int, bonus float64)
+	ageAVX2                        func(age *float64, renewed *bool, n int, one, fresh, oldest float64)
+	reachesAVX2                    func(dst *float64, x *float32, n int, threshold, one float64)
 )

@@ -69,3 +69,18 @@ func incrementAVX2(x *int64, n int, last int64) bool
 
 //go:noescape
 func copyWhereAVX2(dst *float64, src *float64, mask *bool, n int)
+
+//go:noescape
+func chargeAVX2(fees *float64, paid *bool, shares *float64, n int, price float64)
+
+//go:noescape
+func netAVX2(dst *float64, earned *float64, cost *float64, n int, bonus float64)
+
+//go:noescape
+func ageAVX2(age *float64, renewed *bool, n int, one float64, fresh float64, oldest float64)
+
+//go:noescape
+func reachesAVX2(dst *float64, x *float32, n int, threshold float64, one float64)
+
+//go:noescape
+func jitterAVX512(x *float64, widths *float64, streams *uint64, n int, scale float64, table *[8]float64)

@@ -1051,3 +1051,137 @@ loop:
 	JL        loop
 	VZEROUPPER
 	RET
+
+// func chargeAVX2(fees *float64, paid *bool, shares *float64, n int, price float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·chargeAVX2(SB), NOSPLIT, $0-40
+	MOVQ         fees+0(FP), AX
+	MOVQ         paid+8(FP), CX
+	MOVQ         shares+16(FP), DX
+	MOVSD        price+32(FP), X0
+	VBROADCASTSD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         n+24(FP), BX
+	XORQ         SI, SI
+
+loop:
+	VMULPD    (DX)(SI*8), Y0, Y2
+	VMOVUPD   Y2, (AX)(SI*8)
+	VCMPPD    $0x01, (DX)(SI*8), Y1, Y2
+	VMOVMSKPD Y2, DI
+	IMUL3L    $0x00204081, DI, DI
+	ANDL      $0x01010101, DI
+	MOVL      DI, (CX)(SI*1)
+	ADDQ      $0x04, SI
+	CMPQ      SI, BX
+	JL        loop
+	VZEROUPPER
+	RET
+
+// func netAVX2(dst *float64, earned *float64, cost *float64, n int, bonus float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·netAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         earned+8(FP), CX
+	MOVQ         cost+16(FP), DX
+	MOVSD        bonus+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+24(FP), BX
+	XORQ         SI, SI
+
+loop:
+	VSUBPD  (DX)(SI*8), Y0, Y1
+	VADDPD  (CX)(SI*8), Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	ADDQ    $0x04, SI
+	CMPQ    SI, BX
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func ageAVX2(age *float64, renewed *bool, n int, one float64, fresh float64, oldest float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·ageAVX2(SB), NOSPLIT, $0-48
+	MOVQ         age+0(FP), AX
+	MOVQ         renewed+8(FP), CX
+	MOVSD        one+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        fresh+32(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVSD        oldest+40(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVQ         n+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	VPMOVZXBQ (CX)(BX*1), Y3
+	VPSLLQ    $0x3f, Y3, Y3
+	VADDPD    (AX)(BX*8), Y0, Y4
+	VMINPD    Y2, Y4, Y4
+	VBLENDVPD Y3, Y1, Y4, Y4
+	VMOVUPD   Y4, (AX)(BX*8)
+	ADDQ      $0x04, BX
+	CMPQ      BX, DX
+	JL        loop
+	VZEROUPPER
+	RET
+
+// func reachesAVX2(dst *float64, x *float32, n int, threshold float64, one float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·reachesAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSD        threshold+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        one+32(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         n+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	VCVTPS2PD (CX)(BX*4), Y2
+	VCMPPD    $0x02, Y2, Y0, Y2
+	VANDPD    Y1, Y2, Y2
+	VMOVUPD   Y2, (AX)(BX*8)
+	ADDQ      $0x04, BX
+	CMPQ      BX, DX
+	JL        loop
+	VZEROUPPER
+	RET
+
+// func jitterAVX512(x *float64, widths *float64, streams *uint64, n int, scale float64, table *[8]float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·jitterAVX512(SB), NOSPLIT, $0-48
+	MOVQ         x+0(FP), AX
+	MOVQ         widths+8(FP), CX
+	MOVQ         streams+16(FP), DX
+	MOVQ         table+40(FP), BX
+	MOVSD        scale+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+loop:
+	VMOVDQU64 (DX)(DI*8), Z1
+	VPADDQ    (BX), Z1, Z1
+	VMOVDQU64 Z1, (DX)(DI*8)
+	VPSRLQ    $0x1e, Z1, Z2
+	VPXORQ    Z2, Z1, Z1
+	VPMULLQ   64(BX), Z1, Z1
+	VPSRLQ    $0x1b, Z1, Z2
+	VPXORQ    Z2, Z1, Z1
+	VPMULLQ   128(BX), Z1, Z1
+	VPSRLQ    $0x1f, Z1, Z2
+	VPXORQ    Z2, Z1, Z1
+	VPSRAQ    $0x0b, Z1, Z1
+	VCVTQQ2PD Z1, Z1
+	VMULPD    192(BX), Z1, Z1
+	VMULPD    (CX)(DI*8), Z0, Z2
+	VMULPD    Z2, Z1, Z1
+	VADDPD    (AX)(DI*8), Z1, Z1
+	VMOVUPD   Z1, (AX)(DI*8)
+	ADDQ      $0x08, DI
+	CMPQ      DI, SI
+	JL        loop
+	VZEROUPPER
+	RET

@@ -68,7 +68,8 @@ func sinCos(x float64) (sin, cos float64) {
 		r = math.FMA(-turns, part, r)
 	}
 	z := r * r
-	sin, cos = math.FMA(horner(sineSeries, z), r*z, r), horner(cosineSeries, z)
+	sin, cos = series(z)
+	sin = math.FMA(sin, r*z, r)
 	if quadrant&1 != 0 {
 		sin, cos = cos, -sin
 	}
@@ -78,10 +79,12 @@ func sinCos(x float64) (sin, cos float64) {
 	return sin, cos
 }
 
-func horner(terms []float64, z float64) float64 {
-	sum := terms[0]
-	for _, term := range terms[1:] {
-		sum = math.FMA(sum, z, term)
-	}
-	return sum
+// series sums both by Horner's rule. It is written out, since a loop costs a single lane more than the arithmetic.
+func series(z float64) (sin, cos float64) {
+	s, c := (*[7]float64)(sineSeries), (*[9]float64)(cosineSeries)
+	sin = math.FMA(math.FMA(math.FMA(s[0], z, s[1]), z, s[2]), z, s[3])
+	cos = math.FMA(math.FMA(math.FMA(math.FMA(c[0], z, c[1]), z, c[2]), z, c[3]), z, c[4])
+	sin = math.FMA(math.FMA(math.FMA(sin, z, s[4]), z, s[5]), z, s[6])
+	cos = math.FMA(math.FMA(math.FMA(math.FMA(cos, z, c[5]), z, c[6]), z, c[7]), z, c[8])
+	return sin, cos
 }

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -59,4 +60,12 @@ func TanhSlope(dx, y []float32) {
 	for i := n; i < len(dx); i++ {
 		dx[i] -= dx[i] * (y[i] * y[i])
 	}
+}
+
+func horner(terms []float64, z float64) float64 {
+	sum := terms[0]
+	for _, term := range terms[1:] {
+		sum = math.FMA(sum, z, term)
+	}
+	return sum
 }

@@ -16,10 +16,10 @@ import (
 
 // Run is one policy's evaluation. Python's Evaluation.save writes the same fields.
 type Run struct {
-	Version int         `json:"version"`
-	Task    string      `json:"task"`
-	Options gym.Options `json:"options"`
-	Agent   string      `json:"agent"`
+	Version int               `json:"version"`
+	Task    string            `json:"task"`
+	Options gym.StoredOptions `json:"options"`
+	Agent   string            `json:"agent"`
 	// ID is the same only for copies of one run, and Recipe for the runs of a sweep that differ only in their training seed.
 	ID     string `json:"id"`
 	Recipe string `json:"recipe,omitempty"`
@@ -38,7 +38,14 @@ type CurvePoint struct {
 
 func runID(recipe string, seed any) string { return fmt.Sprint(recipe, "-", seed) }
 
-func (r Run) price() float64 { return r.Options["cost"].(float64) }
+// option reads one of a run's options, which may still be text. It is nil if there is none.
+func (r Run) option(name string) (value any) {
+	text, _ := json.Marshal(r.Options[name])
+	_ = json.Unmarshal(text, &value)
+	return value
+}
+
+func (r Run) price() float64 { return r.option("cost").(float64) }
 
 func (r Run) episodes() int { return len(r.Totals.DiscountedReturn) }
 
@@ -49,7 +56,7 @@ func Load(path string) (run Run, err error) {
 		return run, err
 	}
 	err = json.Unmarshal(content, &run)
-	_, priced := run.Options["cost"].(float64)
+	_, priced := run.option("cost").(float64)
 	switch {
 	case run.Version > agents.EvaluationVersion:
 		return run, fmt.Errorf("%s has format version %d, and this peekgym reads up to %d", path, run.Version, agents.EvaluationVersion)
@@ -67,8 +74,8 @@ var runName = regexp.MustCompile(`-(\d+)-([0-9a-f]{12})\.json$`)
 // migrateFirstFormat keeps what is still right in a run of the first format. That format summed decisions, each
 // discounted within itself, and its curves were of that sum. Only a file's name told a sweep's runs apart.
 func (r *Run) migrateFirstFormat(name string, content []byte) {
-	discounted := r.Options["discount"] != 1.0
-	sensing := r.Options["sensing"]
+	discounted := r.option("discount") != 1.0
+	sensing := r.option("sensing")
 	if discounted && (sensing == "interval" || sensing == "plan") {
 		r.Totals.Return = nil
 		r.Totals.TaskReturn = nil
@@ -120,7 +127,7 @@ func (r Run) copies(other Run) bool {
 }
 
 func (s *Sweep) checkIncluded(run Run, task *gym.Task) error {
-	differences := slices.DeleteFunc(gym.Differences(run.Options, task.Options()), func(name string) bool { return name == "cost" || name == "flat_actions" })
+	differences := slices.DeleteFunc(task.Differences(run.Options), func(name string) bool { return name == "cost" || name == "flat_actions" })
 	switch {
 	case run.Task != task.ID:
 		return fmt.Errorf("is for %q, not %s", run.Task, task.ID)

@@ -87,8 +87,7 @@ func Pendulum(ctx context.Context, catalog gym.Catalog, seeds int, changes gym.O
 
 func trainAndRecord(ctx context.Context, catalog gym.Catalog, which int, seed uint64, changes gym.Options) ([]episode, error) {
 	task, err := catalog.Task(scenarios[which].id, scenarios[which].options)
-	twin, twinErr := catalog.Task(scenarios[free].id, nil)
-	if err := cmp.Or(err, twinErr); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	trained, err := pg.TRPO.Train(ctx, agents.Run{Source: agents.Local(task), Seed: seed}, changes)
@@ -99,5 +98,5 @@ func trainAndRecord(ctx context.Context, catalog gym.Catalog, which int, seed ui
 	if err != nil {
 		return nil, err
 	}
-	return record(task, twin, policy, episodesPerPolicy)
+	return record(task, policy, episodesPerPolicy)
 }

@@ -1,7 +1,6 @@
 package reproduce
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/peekgym/peekgym/agents"
@@ -52,37 +51,33 @@ func (e episode) looks() (sum float64) {
 	return sum
 }
 
-// record plays episodes from seed 0. A twin of the task that sees everything is given the same torques, to show the truth.
-func record(task, twin *gym.Task, policy agents.Policy, count int) ([]episode, error) {
-	batch := gym.Batch{Lanes: count}
-	env, err := task.New(batch)
-	shadow, shadowErr := twin.New(batch)
-	if err := cmp.Or(err, shadowErr); err != nil {
+// record plays episodes from seed 0.
+func record(task *gym.Task, policy agents.Policy, count int) ([]episode, error) {
+	env, err := task.New(gym.Batch{Lanes: count})
+	if err != nil {
 		return nil, err
 	}
-	spec := env.Spec()
-	out := gym.NewResult(spec)
-	truth := gym.NewResult(shadow.Spec())
-	act := policy(agents.Streams(0, count))
-	actions := make([]float32, count*spec.Action.Width())
-	torques := make([]float32, count)
 	episodes := make([]episode, count)
-	angle := func(row []float32) float64 { return math.Atan2(float64(row[1]), float64(row[0])) }
-	err = cmp.Or(env.Reset(gym.Seeded(0), out), shadow.Reset(gym.Seeded(0), truth))
-	for t := 0; t < spec.Rules.MaxTicks && err == nil; t++ {
+	before := make([]gym.Moment, count)
+	env.Film(count, func(lane int, m gym.Moment) {
+		if m.Tick > 0 {
+			seen, truth := before[lane].Seen, before[lane].State
+			episodes[lane] = append(episodes[lane], tick{
+				seenAngle: wrapped(seen[0]), seenSpeed: seen[1], angle: wrapped(truth[0]),
+				beta: 1 - m.Looks[0].Accuracy, reward: m.Reward,
+			})
+		}
+		before[lane] = m
+	})
+	out := gym.NewResult(env.Spec())
+	act := policy(agents.Streams(0, count))
+	actions := make([]float32, count*task.Sight.Action.Width())
+	err = env.Reset(gym.Seeded(0), out)
+	for t := 0; t < task.Rules.MaxTicks && err == nil; t++ {
 		act(actions, out.Observation)
-		for lane := range episodes {
-			seen := out.Observation[lane*spec.Observation.Width():]
-			torques[lane] = actions[lane*spec.Action.Width()]
-			episodes[lane] = append(episodes[lane], tick{seenAngle: angle(seen), seenSpeed: float64(seen[2]), angle: angle(truth.Observation[3*lane:])})
-		}
-		err = cmp.Or(env.Step(actions, out), shadow.Step(torques, truth))
-		for lane, e := range episodes {
-			e[t].reward = truth.Reward[lane]
-			if spec.Priced {
-				e[t].beta = 1 - out.Cost[lane]/spec.Rules.Cost
-			}
-		}
+		err = env.Step(actions, out)
 	}
 	return episodes, err
 }
+
+func wrapped(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }

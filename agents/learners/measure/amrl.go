@@ -16,7 +16,7 @@ import (
 var AMRL = agents.Agent{
 	Name: "amrl-q", Learns: true, Doc: "Q-learning that guesses the state when it does not look (Bellinger et al. 2021)",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		_, err := agents.Tables(task, "skip")
+		err := check(task)
 		return &AMRLSettings{
 			Length: Length{Episodes: 1000}, Rate: 0.1, Patience: 100, Epsilon: 0.1, Curiosity: 0.1, Discount: min(task.Rules.Discount, usualDiscount),
 		}, err
@@ -73,15 +73,15 @@ func (a *amrl) act() (control int, look bool) {
 	return a.choice / 2, a.choice%2 == 1
 }
 
-func (a *amrl) learn(outcome gym.Outcome, next int, terminated bool) {
+func (a *amrl) learn(t *agents.Transition, next int) {
 	if i := a.pair(); next != unseen {
 		a.counts[i] = add(a.counts[i], next, 1)
 		a.likeliest[i] = float32(heaviest(a.counts[i]))
 	}
-	a.update(a.choice, outcome.Reward, a.guess(next), terminated)
-	if next != unseen && terminated {
+	a.update(a.choice, t.Reward, a.guess(next), t.Terminated)
+	if next != unseen && t.Terminated {
 		// The published loop never pays for a look at an ending. Here it must be learnt, from the same ticks.
-		a.update(a.choice-1, outcome.Reward+outcome.Cost, a.guess(unseen), terminated)
+		a.update(a.choice-1, t.Reward+t.Cost, a.guess(unseen), t.Terminated)
 	}
 }
 

@@ -16,7 +16,7 @@ var Dyna = agents.Agent{
 	Name: "dyna-atmq", Learns: true, Doc: "Act-then-measure that learns its model (Krale et al. 2023)",
 	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		_, err := agents.Tables(task, "skip")
+		err := check(task)
 		return &DynaSettings{
 			// After the published 1,000 episodes, an unlucky seed still misjudges a look that only just pays.
 			Length: Length{Episodes: 5000}, ATMSettings: usualATM(task),
@@ -107,15 +107,15 @@ func (d *dyna) curious() bool {
 	return d.regret()+miscounted+unmet >= d.cost
 }
 
-func (d *dyna) learn(outcome gym.Outcome, next int, terminated bool) {
+func (d *dyna) learn(t *agents.Transition, next int) {
 	// An ending alone must not be counted: the ticks that go on unseen would be missing beside it.
 	if len(d.belief) == 1 && !d.lost && next != unseen {
-		d.count(d.pair(d.belief[0].state), outcome.TaskReward, next, terminated)
+		d.count(d.pair(d.belief[0].state), t.TaskReward, next, t.Terminated)
 	}
 	for _, m := range d.belief {
 		pair := d.pair(m.state)
 		if d.counts[pair] > 0 {
-			d.update(pair, d.Rate*m.weight, outcome.TaskReward)
+			d.update(pair, d.Rate*m.weight, t.TaskReward)
 		}
 	}
 	d.replay()

@@ -26,7 +26,7 @@ func newKnowledge(task *gym.Task, discount float64) *knowledge {
 	states, controls := size(task)
 	pairs := states * controls
 	return &knowledge{
-		controls: controls, cost: task.Rules.Cost, discount: discount,
+		controls: controls, cost: task.Fees.Look, discount: discount,
 		q: make([]float64, pairs), reward: make([]float64, pairs), successors: make([][]mass, pairs),
 	}
 }

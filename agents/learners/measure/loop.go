@@ -9,6 +9,7 @@ package measure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/peekgym/peekgym/agents"
@@ -30,7 +31,7 @@ type learner interface {
 	player
 	// begin takes the place of see for a start state.
 	begin(state int)
-	learn(outcome gym.Outcome, next int, terminated bool)
+	learn(t *agents.Transition, next int)
 	tensors(ctx context.Context) agents.Tensors
 	// parts points to what it has learnt and where it believes that it is, for a checkpoint.
 	parts() []any
@@ -49,10 +50,22 @@ func (l Length) share(steps, episodes int) float64 {
 	return float64(episodes) / float64(l.Episodes)
 }
 
-func encode(action []float32, control int, look bool) {
-	action[0], action[1] = float32(control), 0
-	if look {
-		action[1] = 1
+// check says whether these agents can play a task.
+func check(task *gym.Task) error {
+	_, timing, err := agents.Tables(task)
+	if err == nil && (!timing.Blind || task.Sight.MultiTick) {
+		return fmt.Errorf("it needs sensing=skip, not %s", task.Rules.Sensing)
+	}
+	return err
+}
+
+// encoder writes a player's choices as the task's actions. It serves one goroutine.
+func encoder(task *gym.Task) func(action []float32, control int, look bool) {
+	timing, _ := task.Timing() // The task has passed check.
+	controls := make([]float32, 1)
+	return func(action []float32, control int, look bool) {
+		controls[0] = float32(control)
+		timing.Encode(action, gym.Move{Controls: controls, Look: look})
 	}
 }
 
@@ -62,34 +75,35 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 			return nil, errors.New("with max_ticks=0 an episode may never end, so say how many steps to learn from")
 		}
 	}
-	env, out, err := run.Start(1)
+	x, err := run.Start(1)
 	if err != nil {
 		return nil, err
 	}
-	defer env.Close()
-	agent.begin(int(out.Observation[0]))
+	defer x.Close()
+	agent.begin(int(x.Observation(0)[0]))
 	episodes := 0
-	if err := run.Keep(ctx, env, out, append(agent.parts(), &episodes)...); err != nil {
+	if err := run.Keep(ctx, x, append(agent.parts(), &episodes)...); err != nil {
 		return nil, err
 	}
-	spec, action := env.Spec(), make([]float32, 2)
+	encode := encoder(run.Task)
+	action := make([]float32, run.Task.Sight.Action.Width())
+	var t agents.Transition
 	snapshot := func() agents.Tensors { return agent.tensors(ctx) }
 	run.Report(run.Steps, run.Share, snapshot)
 	for run.Share < 1 && run.Proceed(ctx) {
 		control, look := agent.act()
 		encode(action, control, look)
-		if err := env.Step(run.Task.Flatten(action), out); err != nil {
+		if err := x.Step(action); err != nil {
 			return snapshot(), err
 		}
+		x.Read(0, &t)
 		next := unseen
-		if look && out.Done(0) {
-			next = int(out.Final[0])
-		} else if look {
-			next = int(out.Observation[0])
+		if look {
+			next = int(t.Next[0])
 		}
-		agent.learn(spec.Outcome(out, 0), next, out.Terminated[0])
-		if out.Done(0) {
-			agent.begin(int(out.Observation[0]))
+		agent.learn(&t, next)
+		if t.Ended {
+			agent.begin(int(x.Observation(0)[0]))
 			episodes++
 		} else {
 			agent.see(next)
@@ -105,9 +119,11 @@ func (l Length) train(ctx context.Context, run *agents.Run, agent learner) (agen
 
 // play gives each episode a player of its own.
 func play(task *gym.Task, newPlayer func(*gym.Stream) player) agents.Policy {
-	width := task.Sight.Observation.Width()
+	observed, fields := task.Sight.Observation.Width(), task.Sight.Action.Width()
 	return func(streams []gym.Stream) agents.Actor {
-		players, blind := make([]player, len(streams)), make([]bool, len(streams))
+		encode := encoder(task)
+		players := make([]player, len(streams))
+		blind := make([]bool, len(streams))
 		for lane := range players {
 			players[lane] = newPlayer(&streams[lane])
 		}
@@ -116,10 +132,10 @@ func play(task *gym.Task, newPlayer func(*gym.Stream) player) agents.Policy {
 				if blind[lane] {
 					p.see(unseen)
 				} else {
-					p.see(int(observations[lane*width]))
+					p.see(int(observations[lane*observed]))
 				}
 				control, look := p.act()
-				encode(actions[2*lane:], control, look)
+				encode(actions[lane*fields:][:fields], control, look)
 				blind[lane] = !look
 			}
 		}
@@ -152,5 +168,5 @@ func convert[To, From float32 | float64](values []From) []To {
 
 // size returns the task's numbers of states and controls, which its spaces show.
 func size(task *gym.Task) (states, controls int) {
-	return task.World.Observation.Fields[0].Count(), task.World.Control.Fields[0].Count()
+	return task.Description.Observation.Fields[0].Count(), task.Description.Control.Fields[0].Count()
 }

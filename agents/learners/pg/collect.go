@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/peekgym/peekgym/agents"
-	"github.com/peekgym/peekgym/gym"
 )
 
 // decision is one sample of a rollout.
@@ -17,8 +16,8 @@ type decision struct {
 	// discount is 0 at a termination; next is the row to bootstrap from.
 	discount float64
 	next     int
-	// ends breaks the trace. stale means that the time limit came before the look, so nothing follows to learn from.
-	ends, stale bool
+	// ends breaks the trace. A void decision has nothing to learn from.
+	ends, void bool
 }
 
 // rollout holds decisions by time and then lane. Its first rows are their inputs; after those
@@ -39,13 +38,14 @@ func (r *rollout) drawsOf(i int) []float32 { return r.draws[i*r.fields:][:r.fiel
 func (r *rollout) estimate(lambda float64) {
 	for i, d := range slices.Backward(r.decisions) {
 		advantage := 0.0
-		if !d.stale {
+		if !d.void {
 			advantage = d.reward + d.discount*r.values[d.next] - r.values[i]
 		}
 		if later := i + r.lanes; !d.ends && later < len(r.decisions) {
 			advantage += d.discount * lambda * r.advantages[later]
 		}
-		r.advantages[i], r.returns[i] = advantage, advantage+r.values[i]
+		r.advantages[i] = advantage
+		r.returns[i] = advantage + r.values[i]
 	}
 	mean, deviation := stat.PopMeanStdDev(r.advantages, nil)
 	floats.AddConst(-mean, r.advantages)
@@ -55,12 +55,10 @@ func (r *rollout) estimate(lambda float64) {
 // collector plays the policy in a batch of environments.
 type collector struct {
 	rollout
-	run    *agents.Run
-	env    gym.Env
-	spec   gym.Spec
-	out    *gym.Result
-	policy *policy
-	pass   *pass
+	run        *agents.Run
+	experience *agents.Experience
+	policy     *policy
+	pass       *pass
 	// discount is per tick. Rewards are multiplied by rewardScale, so that values are near 1.
 	discount, rewardScale float64
 	// If above 0, three lanes in four are reset after horizon ticks; elapsed counts theirs, and cut marks them.
@@ -68,7 +66,7 @@ type collector struct {
 	elapsed []int
 	cut     []bool
 	// current has each lane's latest row.
-	current, actions, sent []float32
+	current, actions []float32
 	// next is the decision to make next.
 	next int
 }
@@ -81,7 +79,7 @@ func (s *Settings) mostRows() int { return 2*s.samples() + s.Lanes }
 
 func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 	lanes := s.Lanes
-	env, out, err := run.Start(lanes)
+	experience, err := run.Start(lanes)
 	if err != nil {
 		return nil, err
 	}
@@ -92,9 +90,9 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
 			values: make([]float64, 0, s.mostRows()),
 		},
-		run: run, env: env, spec: env.Spec(), out: out, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1,
+		run: run, experience: experience, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1,
 		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
-		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields), sent: make([]float32, lanes*fields),
+		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields),
 	}
 	for lane := range lanes {
 		c.begin(lane)
@@ -113,37 +111,38 @@ func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:]
 
 func (c *collector) begin(lane int) {
 	c.elapsed[lane] = 0
-	c.policy.begin(c.latest(lane), c.out.Observation[lane*c.spec.Observation.Width():])
+	c.policy.begin(c.latest(lane), c.experience.Observation(lane))
 }
 
 // step plays the actions, and records what came of them from decision first on.
 func (c *collector) step(first int) error {
-	copy(c.sent, c.actions)
-	if err := c.env.Step(c.run.Task.Flatten(c.sent), c.out); err != nil {
+	if err := c.experience.Step(c.actions); err != nil {
 		return err
 	}
-	observed := c.spec.Observation.Width()
+	var t agents.Transition
 	for lane := range c.lanes {
-		d, outcome := &c.decisions[first+lane], c.spec.Outcome(c.out, lane)
-		row, action := c.latest(lane), c.actions[lane*c.fields:]
-		d.reward, d.discount, d.next = c.rewardScale*outcome.Reward, c.discount, first+lane+c.lanes
-		if outcome.Ticks > 1 {
-			d.discount = math.Pow(c.discount, float64(outcome.Ticks))
+		c.experience.Read(lane, &t)
+		c.elapsed[lane] += t.Ticks
+		c.cut[lane] = !t.Ended && c.horizon > 0 && lane%4 > 0 && c.elapsed[lane] >= c.horizon
+		row := c.latest(lane)
+		c.policy.advance(row, c.actions[lane*c.fields:], t.Next)
+
+		d := &c.decisions[first+lane]
+		d.reward = c.rewardScale * t.Reward
+		d.ends = t.Ended || c.cut[lane]
+		d.void = t.Void
+		d.next = first + lane + c.lanes
+		d.discount = c.discount
+		if t.Ticks > 1 {
+			d.discount = math.Pow(c.discount, float64(t.Ticks))
 		}
-		c.elapsed[lane] += outcome.Ticks
-		c.cut[lane] = c.horizon > 0 && lane%4 > 0 && c.elapsed[lane] >= c.horizon
-		d.ends, d.stale = c.out.Done(lane) || c.cut[lane], c.spec.MultiTick && !outcome.Looked && !c.out.Terminated[lane]
-		seen := c.out.Observation
-		if c.out.Done(lane) {
-			seen, c.cut[lane] = c.out.Final, false
-		}
-		c.policy.advance(row, action, seen[lane*observed:])
-		if c.out.Terminated[lane] {
+		if t.Terminated {
 			d.discount = 0
 		} else if d.ends {
-			d.next, c.rows = len(c.rows)/c.width, append(c.rows, row...)
+			d.next = len(c.rows) / c.width
+			c.rows = append(c.rows, row...)
 		}
-		if c.out.Done(lane) {
+		if t.Ended {
 			c.begin(lane)
 		}
 	}
@@ -151,10 +150,7 @@ func (c *collector) step(first int) error {
 }
 
 func (c *collector) restart(mask []bool) error {
-	if !slices.Contains(mask, true) {
-		return nil
-	}
-	if err := c.env.Reset(gym.Reset{Mask: mask}, c.out); err != nil {
+	if err := c.experience.Restart(mask); err != nil {
 		return err
 	}
 	for lane, reset := range mask {

@@ -93,7 +93,8 @@ func (h categorical) softmax(c column) (chances []float64, logSum float64) {
 	chances = c.chances[h.row:][:h.count]
 	top, sum := c.at(h.row+h.likeliest(c)), 0.0
 	for k := range chances {
-		if chances[k] = 1; c.at(h.row+k) != top {
+		chances[k] = 1
+		if c.at(h.row+k) != top {
 			chances[k] = math.Exp(max(c.at(h.row+k)-top, -40))
 		}
 		sum += chances[k]

@@ -11,8 +11,8 @@ import (
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
-// oldest caps the age that a policy sees, so that a long blind stretch stays within what it has met.
-const oldest = 32
+// longestBlind caps the age that a policy sees, so that a long blind stretch stays within what it has met.
+const longestBlind = 32
 
 // inputs turns an episode so far into a row for the network: the latest observation, and then,
 // for each earlier decision from newest to oldest, its action and the observation that it answered.
@@ -20,6 +20,7 @@ type inputs struct {
 	observation, action gym.Space
 	// observed is the width of one observation, and width that of the whole row.
 	observed, width int
+	oldest          float32
 	// A row is used as (row - shift) * scale.
 	shift, scale []float32
 }
@@ -29,8 +30,10 @@ func oneHot(space gym.Space, f gym.Field) bool { return !space.Continuous() && f
 
 func encodedWidth(space gym.Space) (width int) {
 	for _, f := range space.Fields {
-		if width++; oneHot(space, f) {
-			width += f.Count() - 1
+		if oneHot(space, f) {
+			width += f.Count()
+		} else {
+			width++
 		}
 	}
 	return width
@@ -38,21 +41,25 @@ func encodedWidth(space gym.Space) (width int) {
 
 func newInputs(task *gym.Task, history int) *inputs {
 	in := &inputs{observation: task.Sight.Observation, action: task.Sight.Action, observed: encodedWidth(task.Sight.Observation)}
+	in.oldest = float32(longestBlind + task.Sight.Delay)
 	in.width = in.observed + history*(encodedWidth(in.action)+in.observed)
 	return in
 }
 
 // encode writes a row of a space, and returns the rest of dst.
-func encode(dst []float32, space gym.Space, row []float32) []float32 {
+func (in *inputs) encode(dst []float32, space gym.Space, row []float32) []float32 {
 	for i, f := range space.Fields {
 		switch {
 		case oneHot(space, f):
 			clear(dst[:f.Count()])
-			dst[int(row[i])], dst = 1, dst[f.Count():]
+			dst[int(row[i])] = 1
+			dst = dst[f.Count():]
 		case f.Role == gym.RoleAge:
-			dst[0], dst = min(row[i], oldest), dst[1:]
+			dst[0] = min(row[i], in.oldest)
+			dst = dst[1:]
 		default:
-			dst[0], dst = row[i], dst[1:]
+			dst[0] = row[i]
+			dst = dst[1:]
 		}
 	}
 	return dst
@@ -61,8 +68,8 @@ func encode(dst []float32, space gym.Space, row []float32) []float32 {
 // begin starts a row. Its history is the first observation, repeated, with actions of zeros.
 func (in *inputs) begin(row, observation []float32) {
 	clear(row)
-	for rest := encode(row, in.observation, observation); len(rest) > 0; {
-		rest = encode(rest[encodedWidth(in.action):], in.observation, observation)
+	for rest := in.encode(row, in.observation, observation); len(rest) > 0; {
+		rest = in.encode(rest[encodedWidth(in.action):], in.observation, observation)
 	}
 }
 
@@ -70,9 +77,9 @@ func (in *inputs) begin(row, observation []float32) {
 func (in *inputs) advance(row, action, observation []float32) {
 	if in.width > in.observed {
 		copy(row[in.observed+encodedWidth(in.action):], row)
-		encode(row[in.observed:], in.action, action)
+		in.encode(row[in.observed:], in.action, action)
 	}
-	encode(row, in.observation, observation)
+	in.encode(row, in.observation, observation)
 }
 
 // load puts a row into a column of a batch.

@@ -128,7 +128,7 @@ func TestKnownAdvantages(t *testing.T) {
 			{reward: 1, discount: 0.5, next: 1},
 			{reward: 2, discount: 0.25, next: 6, ends: true}, // Cut off after two ticks: it bootstraps from the last sight.
 			{reward: 3, discount: 0, next: 3, ends: true},
-			{reward: 9, discount: 0.5, next: 6, ends: true, stale: true},
+			{reward: 9, discount: 0.5, next: 6, ends: true, void: true},
 			{reward: 1, discount: 0.5, next: 5},
 		},
 	}

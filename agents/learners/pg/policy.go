@@ -39,13 +39,16 @@ func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
 		case f.Role == gym.RoleLook:
 			h.count, h.step = 2, f.High-f.Low
 		default:
-			p.heads, rows, gaussians = append(p.heads, gaussian{f, rows, gaussians}), rows+1, gaussians+1
+			p.heads = append(p.heads, gaussian{f, rows, gaussians})
+			rows++
+			gaussians++
 			continue
 		}
-		p.heads, rows = append(p.heads, h), rows+h.count
+		p.heads = append(p.heads, h)
+		rows += h.count
 	}
 	if p.action.Fields[0].Role == gym.RoleTicks {
-		p.perTick = task.World.Control.Width()
+		p.perTick = task.Description.Control.Width()
 	}
 	p.network = slices.Concat([]int{p.width}, hidden, []int{rows})
 	return p, p.network.Size() + gaussians

@@ -30,24 +30,30 @@ type Settings struct {
 	SampleLooks bool    `json:"sample_looks" doc:"when playing, draw the look and do not take the likeliest"`
 }
 
-// common returns the defaults that depend on the task alone.
+// common returns the defaults that suit the task's sensing. Those for the task itself are its [gym.Tuning].
 func common(task *gym.Task) Settings {
 	s := Settings{
 		Steps: 1_000_000, Lanes: 32, Batch: 2048, Hidden: []int{64, 64}, Discount: min(task.Rules.Discount, 0.99), Lambda: 0.95,
 		Entropy: 0.02, Deviation: 1.5, MaxNorm: 0.5, Anneal: true,
 	}
-	if _, balances := task.Dynamics.(gym.Model); balances {
-		// A pendulum's return is decided early; the rest of its episode teaches little.
-		s.Horizon = 70
-	}
-	switch task.Rules.Sensing {
-	case "skip":
+	sight := &task.Sight
+	if sight.Action.Has(gym.RoleLook) {
+		s.History = 1
+		s.Entropy = 0.008
 		// Without the age, a greedy policy that misses once sees the same again, and never looks.
-		s.History, s.SampleLooks, s.Entropy = 1, !task.Rules.ShowAge, 0.008
-	case "noise":
-		s.History, s.Discount, s.Horizon, s.Deviation = 3, min(s.Discount, 0.97), 0, 1
+		s.SampleLooks = !sight.Observation.Has(gym.RoleAge)
 	}
-	if task.Sight.Action.Continuous() && !task.Sight.Direct {
+	if sight.Action.Has(gym.RoleBeta) {
+		s.History = 3
+		s.Discount = min(s.Discount, 0.97)
+		s.Deviation = 1
+	}
+	if sight.Delay > 0 || sight.Lossy {
+		// The state is now the last sample, and the controls since it was taken.
+		const longest = 16
+		s.History = min(max(s.History, sight.Delay, 1), longest)
+	}
+	if sight.Action.Continuous() && !sight.Direct {
 		s.Steps, s.Lanes, s.Batch = 12_000_000, 128, 8192
 	}
 	return s
@@ -84,9 +90,9 @@ func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(*pol
 	if err != nil {
 		return nil, err
 	}
-	defer c.env.Close()
+	defer c.experience.Close()
 	l := newLearner(ctx, s, c, newRule(p))
-	if err := run.Keep(ctx, c.env, c.out, l.parts()...); err != nil {
+	if err := run.Keep(ctx, c.experience, l.parts()...); err != nil {
 		return nil, err
 	}
 	run.Report(run.Steps, run.Share, l.tensors)

@@ -2,6 +2,7 @@ package qlearn
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -18,7 +19,10 @@ import (
 var Gaussian = agents.Agent{
 	Name: "gaussian-q", Learns: true, Doc: "Q-learning with a Gaussian unit for each interval (Hansen and Cohen 1993)",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		_, err := agents.Tables(task, "interval")
+		_, timing, err := agents.Tables(task)
+		if err == nil && (!task.Sight.MultiTick || timing.Steers) {
+			err = fmt.Errorf("it needs sensing=interval, not %s", task.Rules.Sensing)
+		}
 		return &GaussianSettings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Rate: 0.05, Spread: 0.6}, err
 	},
 }
@@ -43,18 +47,29 @@ type draw struct {
 type gaussians struct {
 	*GaussianSettings
 	run      *agents.Run
+	timing   *gym.Timing
 	controls int
-	q        []float64
-	units    []unit
-	draws    []draw
+	// control is scratch for a move.
+	control []float32
+	q       []float64
+	units   []unit
+	draws   []draw
 }
 
 // Train implements agents.Trainer.
 func (s *GaussianSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	controls := run.Task.World.Control.Fields[0].Count()
-	n := controls * run.Task.World.Observation.Fields[0].Count()
+	controls := run.Task.Description.Control.Fields[0].Count()
+	n := controls * run.Task.Description.Observation.Fields[0].Count()
 	first := unit{mean: max(1, float64(run.Task.Rules.MaxInterval)/4)}
-	return experience(ctx, run, &gaussians{s, run, controls, make([]float64, n), slices.Repeat([]unit{first}, n), make([]draw, s.Lanes)}, s.Lanes, s.Steps)
+	timing, err := run.Task.Timing()
+	if err != nil {
+		return nil, err
+	}
+	g := &gaussians{
+		GaussianSettings: s, run: run, timing: timing, controls: controls, control: make([]float32, 1),
+		q: make([]float64, n), units: slices.Repeat([]unit{first}, n), draws: make([]draw, s.Lanes),
+	}
+	return experience(ctx, run, g, s.Lanes, s.Steps)
 }
 
 func (g *gaussians) parts() []any { return []any{&g.q, &g.units} }
@@ -78,10 +93,13 @@ func (g *gaussians) act(action []float32, lane, state int) {
 	}
 	d := draw{state*g.controls + control, g.run.Random.Normal()}
 	u := &g.units[d.unit]
-	g.draws[lane], action[0], action[1] = d, float32(control), float32(math.Round(g.clip(u.mean+g.spread(u)*d.deviation))-1)
+	g.draws[lane] = d
+	g.control[0] = float32(control)
+	ticks := math.Round(g.clip(u.mean + g.spread(u)*d.deviation))
+	g.timing.Encode(action, gym.Move{Controls: g.control, Ticks: int(ticks)})
 }
 
-func (g *gaussians) learn(x transition) {
+func (g *gaussians) learn(x update) {
 	d := g.draws[x.lane]
 	u, surprise := &g.units[d.unit], x.reward+x.discount*floats.Max(g.row(x.next))-g.q[d.unit]
 	u.visits++

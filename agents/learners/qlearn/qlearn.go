@@ -98,7 +98,7 @@ func (t *table) act(action []float32, lane, state int) {
 	t.space.Row(action, t.chosen[lane])
 }
 
-func (t *table) learn(x transition) {
+func (t *table) learn(x update) {
 	i := x.state*t.width + t.chosen[x.lane]
 	t.visits[i]++
 	surprise, step := x.reward+x.discount*t.best[x.next]-t.q[i], rate(t.visits[i], x.discount)

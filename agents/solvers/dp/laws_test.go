@@ -219,13 +219,13 @@ func bruteHorizon(task *gym.Task, longest int) float64 {
 			}
 			next, earned, look := make([]float64, n), 0.0, 0.0
 			for state, b := range belief {
-				if !rules.PaysAtStart() {
+				if rules.FeeTiming == "look" {
 					look -= b * rules.Cost
 				} else if ticks == 1 {
 					earned -= b * rules.Cost
 				}
 				for _, o := range model.Outcomes(state, action) {
-					earned += b * o.Probability * (o.Reward + rules.Bonus())
+					earned += b * o.Probability * (o.Reward + bonusOf(rules))
 					if !o.Ends {
 						next[o.Next] += rules.Discount * b * o.Probability
 						look += rules.Discount * b * o.Probability * values[left-1][o.Next]

@@ -50,7 +50,7 @@ func (s *Solution) Question() string {
 	if s.Objective == Horizon {
 		question = fmt.Sprintf("discounted return of %d ticks", s.MaxTicks)
 	}
-	if s.Cap != Never && s.Sensing != "full" {
+	if s.Cap != Never && s.blind {
 		question += fmt.Sprintf(", within max_interval=%d", s.Cap)
 	}
 	return question
@@ -62,7 +62,7 @@ func (s *Solution) summarise(w io.Writer) {
 		verdict = fmt.Sprintf("the best found; no policy exceeds %s", printed.AtLeast(s.UpperBound))
 	}
 	fmt.Fprintf(w, "value from the start\t%.6g\t%s\n", s.StartValue, verdict)
-	if s.Sensing != "full" {
+	if s.blind {
 		s.compare(w, "looking on every tick", s.EveryTick)
 		if c := s.BestClock; c != nil {
 			s.compare(w, "the best fixed period, "+c.Period.String(), c)
@@ -90,7 +90,7 @@ func (s *Solution) advice() string {
 	switch {
 	case s.AtMaxInterval:
 		return "\nSome intervals sit on the bound max_interval: solve without it to see what longer ones gain.\n"
-	case s.Cap != Never || s.Sensing == "skip":
+	case s.Cap != Never || s.mayNeverLook:
 		return ""
 	case s.MaxInterval == Never:
 		return "\nIn some states it never looks again. To play it, use sensing=skip, or a max_interval above max_ticks.\n"

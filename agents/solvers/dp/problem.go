@@ -88,6 +88,8 @@ type problem struct {
 
 	// free is true if a string of controls may be any.
 	free bool
+	// blind is true if ticks may pass with no look, and mayNeverLook if the environment puts no cap on them.
+	blind, mayNeverLook bool
 	// longest is the most ticks between looks, and horizon the episode's ticks. Either may be Never.
 	longest, horizon Ticks
 	// timeLimit is the horizon that was asked for, which may be more than Ticks can hold.
@@ -99,26 +101,28 @@ func newProblem(task *gym.Task) (*problem, error) {
 	if err != nil {
 		return nil, gym.Errorf(Unsolvable, "%s %v", task.ID, err)
 	}
-	rules := task.Rules
-	p := &problem{model: model, states: len(model.States), discount: rules.Discount, longest: Never, horizon: Never}
-	switch rules.Sensing {
-	case "full":
-		p.longest = 1
-	case "plan", "skip":
-		p.free = true
-	case "interval":
-	default:
-		return nil, gym.Errorf(Unsolvable, "no solver is known for sensing=%s", rules.Sensing)
+	timing, err := task.Timing()
+	if err != nil {
+		return nil, gym.Errorf(Unsolvable, "the solver cannot answer for this %s: %v", task.ID, err).In(gym.AsError(err, "").Field)
 	}
-	if rules.PaysAtStart() {
-		p.rewards.startFee = rules.Cost
+	if timing.Rough {
+		return nil, gym.Errorf(Unsolvable, "no solver is known for sensing=%s", task.Rules.Sensing)
+	}
+	p := &problem{model: model, states: len(model.States), discount: task.Rules.Discount, free: timing.Steers, longest: Never, horizon: Never}
+	p.blind = timing.Blind
+	p.mayNeverLook = timing.Blind && !task.Sight.MultiTick
+	if !timing.Blind {
+		p.longest = 1
+	}
+	if task.Fees.AtStart {
+		p.rewards.startFee = task.Fees.Look
 	} else {
-		p.rewards.lookFee = rules.Cost
+		p.rewards.lookFee = task.Fees.Look
 	}
 	for state := range p.states {
 		p.decides = append(p.decides, !model.Terminal(state))
 	}
-	p.readTables(rules.Bonus())
+	p.readTables(task.Fees.Bonus)
 	p.findReachable()
 	return p, nil
 }
@@ -196,7 +200,7 @@ func orReachableOnly[T any](p *problem, task *gym.Task, solve func() (T, error))
 		return result, err
 	}
 	p.decides = p.reachable
-	p.readTables(task.Rules.Bonus())
+	p.readTables(task.Fees.Bonus)
 	p.rewards.held = nil
 	return solve()
 }

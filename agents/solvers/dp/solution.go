@@ -32,7 +32,8 @@ type Solution struct {
 	States   []Decision `json:"states"`
 	Schedule Schedule   `json:"-"`
 
-	title string
+	title               string
+	blind, mayNeverLook bool
 }
 
 // Decision is what to do on seeing a state. States and actions are names, or numbers where the model has no names.
@@ -72,7 +73,7 @@ func (p *problem) worths(values []float64) []Worth {
 func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solution {
 	s := &Solution{
 		Task: task.ID, title: task.Title(), Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
-		Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, Schedule: a.schedule,
+		Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, Schedule: a.schedule, blind: p.blind, mayNeverLook: p.mayNeverLook,
 	}
 	s.Optimal = meet(s.StartValue, s.UpperBound) || s.UpperBound <= s.StartValue+16*a.doubt
 	if s.Optimal {
@@ -82,7 +83,7 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 		s.MaxTicks, _ = timeLimits(task, true)
 	}
 	s.MaxInterval = p.longestIn(a.schedule)
-	s.AtMaxInterval = s.MaxInterval == p.longest && p.longest != Never && s.Sensing != "full"
+	s.AtMaxInterval = s.MaxInterval == p.longest && p.longest != Never && p.blind
 
 	states, actions, worths := Labels(p.model.States), Labels(p.model.Actions), p.worths(a.values)
 	for state, choice := range a.schedule.first() {

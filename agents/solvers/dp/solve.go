@@ -45,7 +45,7 @@ func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, e
 		return nil, err
 	}
 	a, err := orReachableOnly(p, task, func() (*answer, error) {
-		if p.longest != Never && task.Rules.Sensing == "skip" {
+		if p.longest != Never && p.mayNeverLook {
 			return p.answerUnforced(ctx, settings)
 		}
 		return p.answer(ctx, settings)

@@ -132,13 +132,13 @@ func bruteForce(task *gym.Task, period int) []float64 {
 			}
 			next, earned, look := make([]float64, n), 0.0, 0.0
 			for state, b := range belief {
-				if rules.PaysAtStart() && ticks == 1 {
+				if rules.FeeTiming == "start" && ticks == 1 {
 					earned -= b * rules.Cost
-				} else if !rules.PaysAtStart() {
+				} else if rules.FeeTiming == "look" {
 					look -= b * rules.Cost
 				}
 				for _, o := range model.Outcomes(state, action) {
-					if earned += b * o.Probability * (o.Reward + rules.Bonus()); !o.Ends {
+					if earned += b * o.Probability * (o.Reward + bonusOf(rules)); !o.Ends {
 						next[o.Next] += rules.Discount * b * o.Probability
 						look += rules.Discount * b * o.Probability * v[o.Next]
 					}
@@ -245,4 +245,11 @@ func TestRefusals(t *testing.T) {
 	cancel()
 	_, err = Solve(ctx, chain, Defaults())
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func bonusOf(rules gym.Rules) float64 {
+	if rules.Pricing == "bonus" {
+		return rules.Cost
+	}
+	return 0
 }

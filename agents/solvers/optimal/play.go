@@ -109,7 +109,7 @@ func Play(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
 		if len(choices) != states {
 			return nil, fmt.Errorf("the policy covers %d states, and the task has %d", len(choices), states)
 		}
-		return play(task, dp.Schedule{choices}), nil
+		return play(task, dp.Schedule{choices})
 	}
 	rows, err := tensors.Take("rows", max(1, len(tensors["rows"].Values)/states), states)
 	if err != nil {
@@ -122,7 +122,7 @@ func Play(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
 	for i, row := range rows {
 		all[i] = choices[int(row)]
 	}
-	return play(task, slices.Collect(slices.Chunk(all, states))), nil
+	return play(task, slices.Collect(slices.Chunk(all, states)))
 }
 
 // flight is one episode's way through a schedule.
@@ -132,7 +132,11 @@ type flight struct {
 	played, left int
 }
 
-func play(task *gym.Task, schedule dp.Schedule) agents.Policy {
+func play(task *gym.Task, schedule dp.Schedule) (agents.Policy, error) {
+	timing, err := task.Timing()
+	if err != nil {
+		return nil, err
+	}
 	width, observed := task.Sight.Action.Width(), task.Sight.Observation.Width()
 	horizon := cmp.Or(task.Rules.MaxTicks, math.MaxInt)
 	if !task.Sight.MultiTick {
@@ -140,40 +144,42 @@ func play(task *gym.Task, schedule dp.Schedule) agents.Policy {
 	}
 	return func(streams []gym.Stream) agents.Actor {
 		flights := slices.Repeat([]flight{{left: horizon}}, len(streams))
+		var move gym.Move
 		return func(actions, observations []float32) {
-			clear(actions)
 			for lane := range flights {
 				f := &flights[lane]
 				if f.played == 0 {
 					policy := schedule[min(max(f.left, 1), len(schedule))-1]
 					f.choice = orFirstControl(policy[int(observations[lane*observed])])
 				}
-				f.act(actions[lane*width:][:width], &task.Rules)
+				if task.Sight.MultiTick {
+					f.whole(&move, task.Rules.MaxInterval)
+				} else {
+					f.tick(&move, timing.Blind)
+				}
+				timing.Encode(actions[lane*width:][:width], move)
 			}
 		}
-	}
+	}, nil
 }
 
-func (f *flight) act(action []float32, rules *gym.Rules) {
-	// A choice that never looks again asks for more ticks than the episode has left.
-	ticks := min(int(f.choice.Ticks), rules.MaxInterval)
-	switch rules.Sensing {
-	case "full":
-		action[0], ticks = float32(f.choice.Control(0)), 1
-	case "interval":
-		action[0], action[1] = float32(f.choice.Control(0)), float32(ticks-1)
-	case "plan":
-		action[0] = float32(ticks - 1)
-		for tick := range ticks {
-			action[1+tick] = float32(f.choice.Control(tick))
-		}
-	default:
-		// Under skip, the sample stands still while its string is played a tick at a time.
-		action[0], ticks = float32(f.choice.Control(f.played)), 1
-		f.played++
-		if f.played == int(f.choice.Ticks) {
-			action[1], f.played = 1, 0
-		}
+// whole plays a choice as one decision. One that never looks again asks for more ticks than the episode has left.
+func (f *flight) whole(move *gym.Move, longest int) {
+	move.Ticks = min(int(f.choice.Ticks), longest)
+	move.Controls = move.Controls[:0]
+	for _, control := range f.choice.Controls {
+		move.Controls = append(move.Controls, float32(control))
 	}
-	f.left -= ticks
+	f.left -= move.Ticks
+}
+
+// tick plays a choice's next tick. The sample stands still until its last.
+func (f *flight) tick(move *gym.Move, blind bool) {
+	move.Controls = append(move.Controls[:0], float32(f.choice.Control(f.played)))
+	f.played++
+	f.left--
+	move.Look = !blind || f.played == int(f.choice.Ticks)
+	if move.Look {
+		f.played = 0
+	}
 }

@@ -36,6 +36,10 @@ func playOptimum(ctx context.Context, task *gym.Task, count int, seed uint64) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	episodes, err := agents.Evaluate(ctx, agents.Local(task), play(task, solution.Schedule), count, seed)
+	policy, err := play(task, solution.Schedule)
+	if err != nil {
+		return nil, nil, err
+	}
+	episodes, err := agents.Evaluate(ctx, agents.Local(task), policy, count, seed)
 	return solution, episodes, err
 }

@@ -65,7 +65,7 @@ func (s *Settings) bestClock(ctx context.Context, run *agents.Run, w *world, sol
 
 // withPeriod puts a policy on a clock. Only a held control depends on the period, and must be solved again.
 func (s *Settings) withPeriod(ctx context.Context, w *world, solved agents.Tensors, period int) (agents.Tensors, error) {
-	if holds(w.task) && int(solved["period"].Values[0]) != period {
+	if w.holds() && int(solved["period"].Values[0]) != period {
 		return s.solve(ctx, w, period)
 	}
 	tensors := maps.Clone(solved)

@@ -14,7 +14,7 @@ import (
 const choices = 17
 
 func (w *world) choice(k int) float32 {
-	f, u := w.task.World.Control.Fields[0], 2*float32(k)/(choices-1)-1
+	f, u := w.task.Description.Control.Fields[0], 2*float32(k)/(choices-1)-1
 	return (f.Low+f.High)/2 + (f.High-f.Low)/2*u*max(u, -u)
 }
 
@@ -109,7 +109,7 @@ func (h *holder) solve(ctx context.Context, sweeps int, swept func()) ([]float32
 	width := choices * len(h.periods)
 	all, controls := make([]move, nodes*width), make([]float32, nodes)
 	eachNode(func() func(int) {
-		b := gym.NewBlock(h.task.World, choices)
+		b := gym.NewBlock(h.task.Description, choices)
 		return func(node int) { h.moves(all[node*width:], b, h.at(node)) }
 	})
 	for sweep := 0; sweep < sweeps && ctx.Err() == nil; sweep++ {

@@ -41,7 +41,8 @@ type Settings struct {
 	Caution float64 `json:"caution" doc:"the controller is made for this many times the noise, since it will fly blind" min:"0" max:"100"`
 }
 
-func holds(task *gym.Task) bool { return task.Rules.Sensing == "interval" }
+// holds reports whether one control lasts from a look to the next.
+func (w *world) holds() bool { return w.timing.Blind && !w.timing.Steers }
 
 // longest is the most ticks between looks. Where the sensing allows, it is a whole episode.
 func longest(task *gym.Task) int {
@@ -94,7 +95,7 @@ func (s *Settings) solveHolds(ctx context.Context, w *world, period int) (agents
 
 // solve makes the tables for a period, or with 0 for choosing each look.
 func (s *Settings) solve(ctx context.Context, w *world, period int) (agents.Tensors, error) {
-	if holds(w.task) {
+	if w.holds() {
 		return s.solveHolds(ctx, w, period)
 	}
 	h := w.newHolder([]int{1}, 0, s.Caution, coarse)
@@ -153,6 +154,9 @@ func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, 
 // Policy implements agents.Trainer.
 func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
 	w, failure := newWorld(task)
+	if failure != nil {
+		return nil, failure
+	}
 	take := func(name string, shape ...int) []float32 {
 		values, err := tensors.Take(name, shape...)
 		failure = cmp.Or(failure, err)
@@ -160,7 +164,7 @@ func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy
 	}
 	values, gain, stored := take("values", across, along), take("gain", 1), take("period", 1)
 	p := &pilot{world: w, values: values}
-	if !holds(task) {
+	if !w.holds() {
 		p.controls, p.toll, p.regret = take("controls", across, along), take("toll", across, along), take("regret", across, along)
 		p.stakes, p.ending = take("stakes", endgame+1), take("ending", endgame+1)
 	}
@@ -172,7 +176,7 @@ func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy
 	}
 	// The period may have been a whole episode, and a longer one than this.
 	period := int(min(stored[0], float32(longest(task))))
-	if !holds(task) {
+	if !w.holds() {
 		p.rate = gain[0]
 		reach := min(longestBlind, longest(task))
 		return w.play(func() decider {
@@ -191,7 +195,7 @@ func (s *Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy
 	h.gain = gain[0]
 	h.start(values)
 	return w.play(func() decider {
-		b, moves := gym.NewBlock(task.World, choices), make([]move, choices*len(h.periods))
+		b, moves := gym.NewBlock(task.Description, choices), make([]move, choices*len(h.periods))
 		return func(controls []float32, state point, _ int) []float32 {
 			h.moves(moves, b, state)
 			control, ticks, _ := h.best(moves)

@@ -17,10 +17,6 @@ type decider func(controls []float32, state point, left int) []float32
 func (w *world) play(newDecider func() decider) agents.Policy {
 	task := w.task
 	width, observed := task.Sight.Action.Width(), task.Sight.Observation.Width()
-	look, miss := float32(1), float32(-1)
-	if task.Rules.Sensing == "noise" {
-		look, miss = 0, 1
-	}
 	return func(streams []gym.Stream) agents.Actor {
 		type flight struct {
 			controls     []float32
@@ -37,33 +33,27 @@ func (w *world) play(newDecider func() decider) agents.Policy {
 				if f.played == len(f.controls) {
 					var state point
 					w.model.Infer(state[:], observations[lane*observed:])
-					f.controls, f.played = decide(f.controls[:0], state, f.left), 0
+					f.controls = decide(f.controls[:0], state, f.left)
+					f.played = 0
 				}
+				move := gym.Move{Controls: f.controls[f.played:], Look: f.played+1 == len(f.controls) && f.left > 1}
 				ticks := 1
-				action[0] = f.controls[f.played]
-				switch task.Rules.Sensing {
-				case "skip", "noise":
-					action[1] = miss
-					if f.played+1 == len(f.controls) && f.left > 1 {
-						action[1] = look
-					}
-				case "interval":
+				if task.Sight.MultiTick {
 					ticks = len(f.controls)
-					action[1] = asked(ticks, f.left, task.Rules.MaxInterval)
-				case "plan":
-					ticks = copy(action[1:], f.controls)
-					action[0] = asked(ticks, f.left, task.Rules.MaxInterval)
+					move.Ticks = asked(ticks, f.left, task.Rules.MaxInterval)
 				}
-				f.played, f.left = f.played+ticks, f.left-ticks
+				w.timing.Encode(action, move)
+				f.played += ticks
+				f.left -= ticks
 			}
 		}
 	}
 }
 
 // asked is the length to ask for a stretch. A look on the last tick is of no use, and one due later is never paid for.
-func asked(ticks, left, longest int) float32 {
+func asked(ticks, left, longest int) int {
 	if ticks == left && ticks < longest {
-		return float32(ticks + 1)
+		return ticks + 1
 	}
-	return float32(ticks)
+	return ticks
 }

@@ -5,16 +5,16 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
 )
 
 // world is what the planner knows: the task's own dynamics, and the noise that it measures in them.
 type world struct {
 	grid
-	task  *gym.Task
-	model gym.Model
-	calm  gym.Dynamics
+	task   *gym.Task
+	timing *gym.Timing
+	model  gym.Model
+	calm   gym.Dynamics
 	// fee is the price of a look, cut to what leaves the tables some precision.
 	fee float32
 	// The covariance that one tick adds.
@@ -23,12 +23,20 @@ type world struct {
 
 func newWorld(task *gym.Task) (*world, error) {
 	model, ok := task.Dynamics.(gym.Model)
-	if !ok || len(task.World.State) != 2 || task.World.Control.Width() != 1 || !task.World.Control.Continuous() {
+	if !ok || len(task.Description.State) != 2 || task.Description.Control.Width() != 1 || !task.Description.Control.Continuous() {
 		return nil, errors.New("it needs a model with two state variables and one continuous control, as Pendulum is")
 	}
-	w := &world{grid: grid{newAxis(task.World.State[0], across), newAxis(task.World.State[1], along)}, task: task, model: model, calm: model.Calm()}
-	w.fee = float32(min(task.Rules.Cost, 1e6))
-	b, seeds := gym.NewBlock(task.World, gym.BlockSize), gym.Stream(0)
+	timing, err := task.Timing()
+	if err != nil {
+		return nil, err
+	}
+	variables := task.Description.State
+	w := &world{
+		grid: grid{newAxis(variables[0], across), newAxis(variables[1], along)},
+		task: task, timing: timing, model: model, calm: model.Calm(),
+	}
+	w.fee = float32(min(task.Fees.Look, 1e6))
+	b, seeds := gym.NewBlock(task.Description, gym.BlockSize), gym.Stream(0)
 	var after [2][]float64
 	for range 64 {
 		for lane := range gym.BlockSize {
@@ -39,7 +47,7 @@ func newWorld(task *gym.Task) (*world, error) {
 		after[0], after[1] = append(after[0], b.State[0]...), append(after[1], b.State[1]...)
 	}
 	w.xx, w.xy, w.yy = stat.Variance(after[0], nil), stat.Covariance(after[0], after[1], nil), stat.Variance(after[1], nil)
-	return w, agents.Needs(task, "full", "noise", "skip", "interval", "plan")
+	return w, nil
 }
 
 func set(b *gym.Block, lane int, p point) { b.State[0][lane], b.State[1][lane] = p[0], p[1] }
@@ -54,7 +62,7 @@ type forecast struct {
 }
 
 func (w *world) newForecast() *forecast {
-	return &forecast{world: w, block: gym.NewBlock(w.task.World, 8)}
+	return &forecast{world: w, block: gym.NewBlock(w.task.Description, 8)}
 }
 
 // look starts from a state that is known as well as a float32 observation shows it.

@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -42,18 +43,29 @@ func (e *textEnv) Step(actions []float32, dst *gym.Result) error {
 
 func (e *textEnv) call(request object, dst *gym.Result) error {
 	request["env"] = e.ID()
-	reply := struct {
-		*gym.Result
-		Observation []any      `json:"observation"`
-		Final       []any      `json:"final_observation"`
-		TaskReward  *[]float64 `json:"task_reward"`
-	}{Result: dst, TaskReward: &dst.TaskReward}
+	var reply map[string]json.RawMessage
 	if err := e.conn.Call(request, &reply); err != nil {
 		return err
 	}
-	width := e.Spec().Observation.Width()
-	wire.ReadRows(dst.Observation, reply.Observation, width)
-	wire.ReadRows(dst.Final, reply.Final, width)
+	spec := e.Spec()
+	for name, rows := range map[string][]float32{"observation": dst.Observation, "final_observation": dst.Final} {
+		var values []any
+		if text, sent := reply[name]; sent {
+			if err := json.Unmarshal(text, &values); err != nil {
+				return err
+			}
+		}
+		wire.ReadRows(rows, values, spec.Observation.Width())
+	}
+	if request["verb"] != "step" {
+		return nil
+	}
+	for _, column := range spec.Columns() {
+		decode := func(values any) error { return json.Unmarshal(reply[column.Name], values) }
+		if err := column.Fill(dst, decode); err != nil {
+			return err
+		}
+	}
 	dst.Ended = len(vec.Either(nil, dst.Terminated, dst.Truncated))
 	return nil
 }

@@ -29,6 +29,11 @@ func main() {
 	advance()
 	increment()
 	copyWhere()
+	charge()
+	net()
+	age()
+	reaches()
+	jitter()
 	Generate()
 }
 

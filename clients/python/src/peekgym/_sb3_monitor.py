@@ -43,7 +43,7 @@ class Totals(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstr
 
     def step(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        self._looks += info.get("looked", True)
+        self._looks += int(info["bought"].sum()) if "bought" in info else info.get("looked", True)
         self._paid += info.get("cost", 0)
         if terminated or truncated:
             info |= _totals(self._task_spec, self._looks, self._paid)
@@ -88,7 +88,7 @@ class BatchMonitor:
         self.steps += 1
         self._returns += columns["reward"]
         if "looked" in columns:
-            self._looks += columns["looked"]
+            self._looks += columns["bought"].sum(axis=1) if "bought" in columns else columns["looked"]
             self._paid += columns["cost"]
 
     def end_episodes(self, lanes: NDArray[Any], infos: list[dict[str, Any]]) -> None:

@@ -77,7 +77,9 @@ class Env(Remote, Base[Any, Any]):
         self._read_reward, self._read_terminated, self._read_truncated = (
             columns[name].data for name in ("reward", "terminated", "truncated")
         )
-        self._read_info = [(name, column.data) for name, column in self._batch.info.items()]
+        info = self._batch.info.items()
+        self._read_info = [(name, column.data) for name, column in info if column.ndim == 1]
+        self._read_info_rows = [(name, column[0].copy) for name, column in info if column.ndim > 1]
 
     @guarded
     def restore(self, snapshot: bytes) -> Any:
@@ -102,9 +104,11 @@ class Env(Remote, Base[Any, Any]):
         try:  # See _interrupts.
             with batch.lock:
                 batch.step(action)
-                info = {}
+                info: dict[str, Any] = {}
                 for name, column in self._read_info:
                     info[name] = column[0]
+                for name, row in self._read_info_rows:
+                    info[name] = row()
                 return (  # type: ignore[return-value]
                     self._read_observation(),
                     self._read_reward[0],

@@ -131,7 +131,8 @@ class PeekVecEnv(VecEnv):  # type: ignore[misc]
                 ended, columns = batch.step(self._actions)[2], batch.columns
                 infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
                 for name, column in batch.info.items():
-                    for info, value in zip(infos, column.tolist(), strict=True):
+                    values = column.tolist() if column.ndim == 1 else column.copy()
+                    for info, value in zip(infos, values, strict=True):
                         info[name] = value
                 self._monitor.add_step(columns)
                 dones = columns["terminated"] | columns["truncated"]

@@ -1,0 +1,22 @@
+package gymtest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/peekgym/peekgym/envs"
+	"github.com/peekgym/peekgym/gym/gymtest"
+)
+
+func TestVariantsLeaveOutOnlyWhatMeansNothing(t *testing.T) {
+	names := map[string][]string{}
+	for _, id := range []string{"Pendulum-v1", "Chain-v0"} {
+		for _, variant := range gymtest.Variants(t, envs.Catalog(), id) {
+			names[id] = append(names[id], variant.Name)
+		}
+	}
+	require.Subset(t, names["Chain-v0"], []string{"full", "skip", "skip+show_age", "interval", "plan"})
+	require.NotContains(t, names["Chain-v0"], "noise")
+	require.Contains(t, names["Pendulum-v1"], "noise")
+}

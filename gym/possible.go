@@ -1,0 +1,67 @@
+package gym
+
+import (
+	"math"
+	"slices"
+
+	"github.com/peekgym/peekgym/internal/vec"
+)
+
+// checkTimeLimits refuses a running lane whose episode this batch would already have ended.
+func (e *Engine) checkTimeLimits(l *lanes) error {
+	const message = "lane %d of the snapshot has reached this environment's %s of %d"
+	rules := e.spec.Rules
+	decisions := l.decisions
+	if !e.spec.MultiTick {
+		decisions = l.ticks // Decisions of one tick are not counted apart.
+	}
+	for lane, s := range l.status {
+		if s != running {
+			continue
+		}
+		if l.ticks[lane] >= limit(rules.MaxTicks) {
+			return Errorf(BadSnapshot, message, lane, "max_ticks", rules.MaxTicks).In("max_ticks")
+		}
+		if decisions[lane] >= limit(rules.MaxDecisions) {
+			return Errorf(BadSnapshot, message, lane, "max_decisions", rules.MaxDecisions).In("max_decisions")
+		}
+	}
+	return nil
+}
+
+// possible reports whether the dynamics can safely be given these lanes.
+func (e *Engine) possible(l *lanes) bool {
+	for lane, s := range l.status {
+		inTime := l.ticks[lane] >= 0 && l.decisions[lane] >= 0
+		if s > ended || (s == unstarted) != (l.status[0] == unstarted) || !inTime {
+			return false
+		}
+	}
+	for k, column := range l.kept {
+		kept := e.task.sensing.kept[k]
+		if slices.ContainsFunc(column, func(x float64) bool { return !(x >= kept.Low && x <= kept.High) }) {
+			return false
+		}
+	}
+	space := e.task.Description.Observation
+	observed := columns[float64](space.Width(), BlockSize)
+	rows := make([]float32, BlockSize*space.Width())
+	part := make(State, len(l.truth))
+	for _, state := range []State{l.truth, l.seen} {
+		if slices.ContainsFunc(slices.Concat(state...), func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }) {
+			return false
+		}
+		// A discrete state is an index into tables.
+		for from := 0; from < len(l.status) && !space.Continuous(); from += BlockSize {
+			n := min(BlockSize, len(l.status)-from)
+			window(part, state, from, from+n)
+			window(observed, observed, 0, n)
+			e.task.Dynamics.Observe(observed, part)
+			vec.Interleave(rows, observed)
+			if !allowed(rows[:n*space.Width()], space.highs()) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,33 @@
+package gym
+
+// Timing is what a sensing offers an agent that plans when to take its next look, which is then exact and of the whole state.
+type Timing struct {
+	// Blind means that ticks may pass with no look, and Steers that the control may change meanwhile.
+	Blind, Steers bool
+	// Rough means that there are also looks of less accuracy, so a plan of exact ones need not be the best.
+	Rough bool
+	// Encode writes a lane's action.
+	Encode func(action []float32, m Move)
+}
+
+// Move is one decision of such an agent.
+type Move struct {
+	// Controls has a row for each tick, of which the last is held.
+	Controls []float32
+	// Ticks is for a [Sight.MultiTick] sensing, whose decisions always end in a look. Look is for the others.
+	Ticks int
+	Look  bool
+}
+
+// Timing returns what an agent can do about its looks. If timing them is not all that there is to it, the error says why.
+func (t *Task) Timing() (*Timing, error) {
+	switch {
+	case t.sensing.Timing == nil:
+		return nil, Errorf(BadOption, "it knows nothing of sensing=%s", t.Rules.Sensing).In("sensing")
+	case len(t.Sight.Sensors) > 1 || len(t.alwaysSeen) > 0:
+		return nil, Errorf(BadOption, "it takes a look to show the whole state, and this task's sensors each show a part").In("sensing")
+	case t.interfering != "":
+		return nil, Errorf(BadOption, "it cannot take %s into account", t.interfering).In(t.interfering)
+	}
+	return t.sensing.Timing, nil
+}
