@@ -9,6 +9,7 @@ func All() []gym.Sensing {
 		{Name: "full", New: newRule[full]},
 		{Name: "noise", New: newRule[noise]},
 		{Name: "skip", New: newRule[skip]},
+		{Name: "select", New: newRule[selection]},
 		{Name: "interval", New: newRule[interval]},
 		{Name: "plan", New: newRule[plan]},
 		{Name: "show_age", New: newAges, Modifies: true, Example: gym.Options{"show_age": false}},

@@ -1,0 +1,179 @@
+package sense
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/printed"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+// selection is skip with several sensors, each at its own price.
+type selection struct {
+	Sensors Sensors `json:"sensors,omitzero" doc:"under select, {name: price} or {name: {cost, fields}}; by default each variable is one"`
+}
+
+func (s *selection) Fit(f *gym.Fitting) error {
+	var variables []string
+	for _, v := range f.Description.State {
+		variables = append(variables, v.Name)
+	}
+	var err error
+	if len(s.Sensors) == 0 {
+		f.Sensors, err = oneForEach(variables)
+	} else {
+		f.Sensors, err = s.Sensors.resolve(variables)
+	}
+	if err != nil {
+		return gym.Errorf(gym.BadOption, "option sensors: %v", err).In("sensors")
+	}
+	if len(s.Sensors) > 0 && !f.Given("cost") {
+		f.Rules.Cost = 1
+	}
+	return new(skip).Fit(f)
+}
+
+const (
+	maxSensors = 256
+	maxPrice   = 1e12
+)
+
+// oneForEach shares the price of one look.
+func oneForEach(variables []string) (all []gym.Sensor, err error) {
+	if len(variables) > maxSensors {
+		return nil, fmt.Errorf("%d variables would make more than %d sensors; group them", len(variables), maxSensors)
+	}
+	for v, name := range variables {
+		if name == "" || slices.Contains(variables[:v], name) {
+			return nil, errors.New("each state variable needs a name of its own")
+		}
+		all = append(all, gym.Sensor{Name: name, Price: 1 / float64(len(variables)), Variables: []int{v}})
+	}
+	return all, nil
+}
+
+// Sensor is an entry of the option sensors. With no Fields, its name is that of a state variable.
+type Sensor struct {
+	Name   string   `json:"-"`
+	Cost   float64  `json:"cost"`
+	Fields []string `json:"fields"`
+}
+
+// Sensors is the option sensors. Go's maps have no order, so this is how Go gives one.
+type Sensors []Sensor
+
+func (all Sensors) resolve(variables []string) (sensors []gym.Sensor, err error) {
+	owners := make([]string, len(variables))
+	for _, given := range all {
+		sensor := gym.Sensor{Name: given.Name, Price: given.Cost}
+		fields := given.Fields
+		if fields == nil {
+			fields = []string{given.Name}
+		}
+		for _, field := range fields {
+			v := slices.Index(variables, field)
+			if v < 0 {
+				return nil, errors.New(settings.Unknown("state variable", field, variables))
+			}
+			if owners[v] != "" {
+				return nil, fmt.Errorf("%s is shown by %s and again by %s, but it has one sample and one age; give it to one", field, owners[v], given.Name)
+			}
+			owners[v] = given.Name
+			sensor.Variables = append(sensor.Variables, v)
+		}
+		sensors = append(sensors, sensor)
+	}
+	return sensors, nil
+}
+
+// MarshalJSON writes an object whose keys are in the sensors' order.
+func (all Sensors) MarshalJSON() ([]byte, error) {
+	if all == nil {
+		return []byte("null"), nil
+	}
+	var entries [][]byte
+	for _, sensor := range all {
+		var value any = sensor
+		if sensor.Fields == nil {
+			value = sensor.Cost
+		}
+		entry, err := json.Marshal(map[string]any{sensor.Name: value})
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry[1:len(entry)-1])
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(entries, []byte{','})), nil
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (all *Sensors) UnmarshalJSON(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return fmt.Errorf(`must give each sensor's price by its name, as in {"angle": 1, "speed": 0.1}, not %.40s`, text)
+	}
+	*all = nil
+	for decoder.More() {
+		// The text is known to be valid JSON.
+		key, _ := decoder.Token()
+		var value json.RawMessage
+		_ = decoder.Decode(&value)
+		name, _ := key.(string)
+		if err := all.checkName(name); err != nil {
+			return err
+		}
+		sensor, err := readSensor(name, value)
+		if err != nil {
+			return fmt.Errorf("%s %w", name, err)
+		}
+		*all = append(*all, sensor)
+	}
+	return nil
+}
+
+func (all *Sensors) checkName(name string) error {
+	const longest = 100
+	switch {
+	case len(*all) == maxSensors:
+		return fmt.Errorf("there may be at most %d", maxSensors)
+	case name == "" || len(name) > longest || printed.Name(name) != name:
+		return fmt.Errorf("a name must be 1 to %d bytes of plain text, not %.40q", longest, name)
+	case slices.ContainsFunc(*all, func(s Sensor) bool { return s.Name == name }):
+		return fmt.Errorf("%s is given twice", name)
+	}
+	return nil
+}
+
+func readSensor(name string, text json.RawMessage) (Sensor, error) {
+	var read struct {
+		Cost   *float64
+		Fields []json.RawMessage
+	}
+	var target any = &read.Cost
+	if text[0] == '{' {
+		target = &read
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(target) != nil || read.Cost == nil {
+		return Sensor{}, fmt.Errorf(`must be a price, or {"cost": price, "fields": [names]}, not %.60s`, text)
+	}
+	if *read.Cost < 0 || *read.Cost > maxPrice {
+		return Sensor{}, fmt.Errorf("must have a price from 0 to %g, not %v", maxPrice, *read.Cost)
+	}
+	if read.Fields != nil && len(read.Fields) == 0 {
+		return Sensor{}, errors.New("has no fields")
+	}
+	sensor := Sensor{Name: name, Cost: *read.Cost}
+	for _, field := range read.Fields {
+		// Variables that are named by their positions may be given as numbers.
+		variable := string(field)
+		_ = json.Unmarshal(field, &variable)
+		sensor.Fields = append(sensor.Fields, variable)
+	}
+	return sensor, nil
+}
