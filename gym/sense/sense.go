@@ -13,6 +13,7 @@ func All() []gym.Sensing {
 		{Name: "interval", New: newRule[interval]},
 		{Name: "plan", New: newRule[plan]},
 		{Name: "loss", New: newRule[loss], Modifies: true, Example: gym.Options{"loss": 0.4}},
+		{Name: "delay", New: newRule[delay], Modifies: true, Example: gym.Options{"delay": 2}},
 		{Name: "show_age", New: newAges, Modifies: true, Example: gym.Options{"show_age": false}},
 		{Name: "max_looks", New: newRule[maxLooks], Modifies: true, Example: gym.Options{"max_looks": 3}},
 	}
