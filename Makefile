@@ -45,6 +45,7 @@ test: build/dev/ready server
 	go test ./...
 	go test -tags purego ./internal/...
 	go test -C docs/thermostat ./...
+	go test -C docs/battery ./...
 	$(DEV)/pytest -q $(CLIENT)/tests
 
 # Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, packaging, and the window under Xvfb.
@@ -77,6 +78,7 @@ dist: build/dev/ready
 lint: build/dev/ready $(LINTER)
 	$(LINTER) run
 	cd docs/thermostat && $(abspath $(LINTER)) run
+	cd docs/battery && $(abspath $(LINTER)) run
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	cd $(CLIENT) && $(abspath $(DEV))/mypy

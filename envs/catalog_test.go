@@ -27,15 +27,21 @@ func TestEveryTaskConforms(t *testing.T) {
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	for _, entry := range envs.Catalog().Entries {
-		for _, mode := range []gym.Autoreset{gym.NextStep, gym.SameStep} {
-			task, err := envs.Catalog().Task(entry.ID, gym.Merge(entry.Example, gym.Options{"max_ticks": 2}))
-			require.NoError(t, err)
-			env, err := task.New(gym.Batch{Lanes: 300, Autoreset: mode})
-			require.NoError(t, err)
-			out, actions := gym.NewResult(env.Spec()), make([]float32, 300*env.Spec().Action.Width())
-			require.NoError(t, env.Reset(gym.Seeded(0), out))
-			require.Zero(t, testing.AllocsPerRun(6, func() { err = env.Step(actions, out) }), entry.ID)
-			require.NoError(t, err)
+		for _, variant := range gymtest.Variants(t, envs.Catalog(), entry.ID) {
+			for _, mode := range []gym.Autoreset{gym.NextStep, gym.SameStep} {
+				env, err := variant.Make(gym.Batch{Lanes: 300, Autoreset: mode})
+				require.NoError(t, err)
+				out, actions := gym.NewResult(env.Spec()), make([]float32, 300*env.Spec().Action.Width())
+				require.NoError(t, env.Reset(gym.Seeded(0), out))
+				// Each run holds a whole episode, since the count is rounded down.
+				allocations := testing.AllocsPerRun(3, func() {
+					for range 10 {
+						err = env.Step(actions, out)
+					}
+				})
+				require.Zero(t, allocations, "%s under %s", entry.ID, variant.Name)
+				require.NoError(t, err)
+			}
 		}
 	}
 }

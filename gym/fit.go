@@ -108,7 +108,10 @@ func (f *Fitting) checkNames() error {
 	if len(f.Sensors) == 0 || len(f.Sensors) > 1 && !f.Named() {
 		return Errorf(BadOption, "a sensing needs one sensor, or several with names").In("sensing")
 	}
-	names := slices.Clone(f.streams)
+	var names []string
+	for _, stream := range f.streams {
+		names = append(names, stream.name)
+	}
 	for _, column := range f.kept {
 		names = append(names, column.Name)
 	}

@@ -39,6 +39,7 @@ func FuzzOptions(f *testing.F) {
 		add(entry.ID, string(text))
 	}
 	add("Pendulum-v1", `{"g":1,"gust":2}`)
+	add("CartPole-v1", `{"sensing":"select","sensors":{"angle":1,"cart":{"cost":2,"fields":["speed"]}},"delay":2,"loss":0.5,"max_looks":3}`)
 	add("Chain-v0", `{"length":3,"p_up":1,"p_down":0}`)
 	add("FrozenLake-v1", `{"desc":"SG/HF","reward_schedule":[1,2,3]}`)
 	small := catalog
@@ -71,7 +72,8 @@ func FuzzOptions(f *testing.F) {
 func FuzzSnapshots(f *testing.F) {
 	var tasks []*gym.Task
 	for i, id := range []string{"ChainInterval-v0", "PendulumGust-v0"} {
-		task, _ := catalog.Task(id, nil)
+		task, err := catalog.Task(id, gym.Options{"delay": 2 * i, "loss": 0.5, "max_looks": 2})
+		require.NoError(f, err)
 		env, _ := task.New(gym.Batch{Lanes: 2})
 		require.NoError(f, env.Reset(gym.Seeded(0), gym.NewResult(env.Spec())))
 		snapshot, _ := env.Snapshot()

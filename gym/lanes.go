@@ -2,7 +2,6 @@ package gym
 
 import (
 	"fmt"
-	"hash/crc32"
 
 	"github.com/peekgym/peekgym/internal/vec"
 )
@@ -69,9 +68,8 @@ func (l *lanes) begin(lane int, sensing *Fitting) {
 			column[i] = kept.First
 		}
 	}
-	for k, name := range sensing.streams {
-		// Its name sets a stream apart, so its draws do not depend on which other rules there are.
-		parent := l.sensorNoise[lane] ^ Stream(crc32.ChecksumIEEE([]byte(name)))
+	for k, stream := range sensing.streams {
+		parent := l.sensorNoise[lane] ^ stream.salt
 		l.streams[k][lane] = parent.Split()
 	}
 }
@@ -102,8 +100,8 @@ func (l *lanes) named(t *Task) []laneColumn {
 	for k, column := range t.sensing.kept {
 		all = append(all, laneColumn{ruleColumn(column.Name), vec.Bytes(l.kept[k])})
 	}
-	for k, name := range t.sensing.streams {
-		all = append(all, laneColumn{ruleColumn(name), vec.Bytes(l.streams[k])})
+	for k, stream := range t.sensing.streams {
+		all = append(all, laneColumn{ruleColumn(stream.name), vec.Bytes(l.streams[k])})
 	}
 	for v, variable := range t.Description.State {
 		all = append(all, laneColumn{variableColumn("truth", v, variable), vec.Bytes(l.truth[v])})

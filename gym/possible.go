@@ -37,6 +37,9 @@ func (e *Engine) possible(l *lanes) bool {
 			return false
 		}
 	}
+	if l.status[0] == unstarted {
+		return true // The first reset sets all the rest.
+	}
 	for k, column := range l.kept {
 		kept := e.task.sensing.kept[k]
 		if slices.ContainsFunc(column, func(x float64) bool { return !(x >= kept.Low && x <= kept.High) }) {

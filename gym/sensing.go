@@ -1,6 +1,9 @@
 package gym
 
-import "slices"
+import (
+	"hash/crc32"
+	"slices"
+)
 
 // Sensing is a rule's line in a catalog.
 type Sensing struct {
@@ -64,7 +67,7 @@ type Fitting struct {
 	beforeTicks, afterTicks, afterArrival []func(*Decision)
 
 	kept    []Kept
-	streams []string
+	streams []keptStream
 	// shown has the column of each field that rules added to the observation.
 	shown []Slot
 }
@@ -108,9 +111,15 @@ func (f *Fitting) Show(field Field, first float64) Slot {
 	return slot
 }
 
+// keptStream has a salt that its name decides, so that its draws do not depend on which other rules there are.
+type keptStream struct {
+	name string
+	salt Stream
+}
+
 // KeepStream gives each lane a random stream that no other rule draws from.
 func (f *Fitting) KeepStream(name string) StreamSlot {
-	f.streams = append(f.streams, name)
+	f.streams = append(f.streams, keptStream{name, Stream(crc32.ChecksumIEEE([]byte(name)))})
 	return StreamSlot(len(f.streams) - 1)
 }
 

@@ -13,11 +13,17 @@ import (
 // Maker makes batches of one task.
 type Maker func(gym.Batch) (gym.Env, error)
 
-// Env checks that, in every autoreset mode, each lane of maker's batches plays as one of
+// Modes lists the autoreset modes.
+var Modes = []gym.Autoreset{gym.NextStep, gym.SameStep, gym.Disabled}
+
+// Env checks that, in the given autoreset modes or else in all, each lane of maker's batches plays as one of
 // reference's single environments does, that a snapshot carries it on, and that a refused call changes nothing.
 // The two may be the same.
-func Env(t *testing.T, maker, reference Maker) {
-	for _, mode := range []gym.Autoreset{gym.NextStep, gym.SameStep, gym.Disabled} {
+func Env(t *testing.T, maker, reference Maker, modes ...gym.Autoreset) {
+	if len(modes) == 0 {
+		modes = Modes
+	}
+	for _, mode := range modes {
 		matchesSingles(t, maker, reference, gym.Batch{Lanes: 21, Autoreset: mode})
 	}
 }
@@ -25,19 +31,18 @@ func Env(t *testing.T, maker, reference Maker) {
 // lane is one lane's part of a [gym.Result].
 type lane struct {
 	Observation, Final []float32
-	// Columns has the bytes of each column that every autoreset mode has.
-	Columns map[string][]byte
+	// Columns has the bytes of its columns, one after another.
+	Columns []byte
 }
 
-func laneOf(spec gym.Spec, r *gym.Result, i int) lane {
-	width := spec.Observation.Width()
-	l := lane{Observation: slices.Clone(r.Observation[i*width:][:width]), Columns: map[string][]byte{}}
+func laneOf(columns []gym.Column, r *gym.Result, i int) lane {
+	width := len(r.Observation) / len(r.Reward)
+	l := lane{Observation: slices.Clone(r.Observation[i*width:][:width])}
 	if r.Final != nil && r.Done(i) {
 		l.Final = slices.Clone(r.Final[i*width:][:width])
 	}
-	spec.Autoreset = gym.Disabled
-	for _, column := range spec.Columns() {
-		l.Columns[column.Name] = slices.Clone(column.Bytes(r)[column.Size(i):column.Size(i+1)])
+	for _, column := range columns {
+		l.Columns = append(l.Columns, column.Bytes(r)[column.Size(i):column.Size(i+1)]...)
 	}
 	return l
 }
@@ -45,8 +50,9 @@ func laneOf(spec gym.Spec, r *gym.Result, i int) lane {
 // single does by hand what autoreset does.
 type single struct {
 	gym.Env
-	out   *gym.Result
-	ended bool
+	out     *gym.Result
+	columns []gym.Column
+	ended   bool
 }
 
 func (s *single) reset(t *testing.T, how gym.Reset) []float32 {
@@ -57,12 +63,12 @@ func (s *single) reset(t *testing.T, how gym.Reset) []float32 {
 
 func (s *single) step(t *testing.T, action []float32, mode gym.Autoreset) lane {
 	if s.ended {
-		zeros := laneOf(s.Spec(), gym.NewResult(s.Spec()), 0)
+		zeros := laneOf(s.columns, gym.NewResult(s.Spec()), 0)
 		zeros.Observation = s.reset(t, gym.Reset{})
 		return zeros
 	}
 	require.NoError(t, s.Step(action, s.out))
-	l := laneOf(s.Spec(), s.out, 0)
+	l := laneOf(s.columns, s.out, 0)
 	s.ended = s.out.Done(0)
 	if s.ended && mode == gym.SameStep {
 		l.Final = l.Observation
@@ -95,6 +101,7 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 		lane, s := k*(batch.Lanes-1)/sampled, new(single)
 		s.Env, s.out = open(t, reference, gym.Batch{Autoreset: gym.Disabled})
 		require.Equal(t, s.reset(t, gym.Seeded(seed+uint64(lane))), observed(lane), "first observation of lane %d", lane)
+		s.columns = new(s.Spec()).Columns()
 		singles[lane] = s
 	}
 
@@ -118,7 +125,7 @@ func matchesSingles(t *testing.T, maker, reference Maker, batch gym.Batch) {
 		for lane, s := range singles {
 			require.True(t, out.Stepped == nil || out.Stepped[lane] != s.ended)
 			want := s.step(t, actions[lane*width:][:width], spec.Autoreset)
-			require.Equal(t, want, laneOf(spec, out, lane), "%s, step %d, lane %d", spec.Autoreset, step, lane)
+			require.Equal(t, want, laneOf(s.columns, out, lane), "%s, step %d, lane %d", spec.Autoreset, step, lane)
 			require.True(t, spec.Observation.Contains(want.Observation), "%v is not in %s", want.Observation, spec.Observation)
 			outcome := spec.Outcome(out, lane)
 			require.False(t, math.IsNaN(outcome.Reward) || math.IsInf(outcome.Reward, 0) || outcome.Cost < 0, "reward or cost in %+v", outcome)

@@ -18,12 +18,14 @@ import (
 // Task checks each of a task's [gymtest.Variants] over both forms of the protocol.
 func Task(t *testing.T, catalog gym.Catalog, id string) {
 	conn := Dial(t, Serve(t, server.Config{Catalog: catalog}))
-	for _, variant := range gymtest.Variants(t, catalog, id) {
+	for i, variant := range gymtest.Variants(t, catalog, id) {
+		// A round trip is slow, so the variants take the autoreset modes in turn.
+		mode := func(form int) gym.Autoreset { return gymtest.Modes[(i+form)%len(gymtest.Modes)] }
 		t.Run(variant.Name+"/binary", func(t *testing.T) {
-			gymtest.Env(t, func(batch gym.Batch) (gym.Env, error) { return conn.Make(id, variant.Options, batch) }, variant.Make)
+			gymtest.Env(t, func(batch gym.Batch) (gym.Env, error) { return conn.Make(id, variant.Options, batch) }, variant.Make, mode(0))
 		})
 		t.Run(variant.Name+"/json", func(t *testing.T) {
-			gymtest.Env(t, func(batch gym.Batch) (gym.Env, error) { return makeText(conn, id, variant.Options, batch) }, variant.Make)
+			gymtest.Env(t, func(batch gym.Batch) (gym.Env, error) { return makeText(conn, id, variant.Options, batch) }, variant.Make, mode(1))
 		})
 	}
 }
