@@ -103,6 +103,7 @@ pictures: build
 	$(call picture,pendulum,Pendulum-v1 --agent planner --seed 3 --ticks 38)
 	$(call picture,noise,PendulumNoise-v0 --agent random --seed 1 --ticks 62)
 	$(call picture,skip,PendulumSkip-v0 --agent clock -s period=12 --seed 3 --ticks 45)
+	$(call picture,select,CartPole-v1 -o sensing=select -o cost=0.2 -o delay=3 -o loss=0.3 -o max_looks=50 -o max_ticks=40 --agent random --seed 6 --ticks 14)
 	$(call picture,chain,ChainInterval-v0 --agent optimal --seed 2 --ticks 120)
 	$(call picture,pump,docs/models/pump.yaml -o sensing=interval -o cost=2 --agent optimal --seed 2 --ticks 66)
 	$(call picture,lake,FrozenLake-v1 -o sensing=plan -o cost=0.01 --agent optimal --seed 4 --ticks 30)

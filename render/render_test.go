@@ -112,3 +112,24 @@ func ExamplePainter() {
 	fmt.Println(scene.Tick, scene.Cost, render.NewPainter(task, 300).Paint(&scene).Rect)
 	// Output: 5 1 (0,0)-(300,300)
 }
+
+func TestEachSensorsTimelineShowsWhatBecameOfItsLooks(t *testing.T) {
+	task, err := envs.Catalog().Task("Pendulum-v1", gym.Options{"sensing": "select", "delay": 1, "loss": 0.5, "max_ticks": 4})
+	require.NoError(t, err)
+	var scene render.Scene
+	for tick, looks := range [][]gym.Look{{{}, {}}, {{Accuracy: 1}, {Accuracy: 1}}, {{Arrived: true}, {Accuracy: 1}}} {
+		m := task.BlankMoment()
+		m.Tick = int64(tick)
+		m.Looks = looks
+		scene.Add(m)
+	}
+	frame := render.NewPainter(task, 600).Paint(&scene)
+	at := func(sensor, tick int) color.NRGBA {
+		return color.NRGBAModel.Convert(frame.At(80+97*tick, 547+17*sensor)).(color.NRGBA)
+	}
+	require.Equal(t, render.Orange, at(0, 1), "arrived")
+	require.Equal(t, render.Paper, at(0, 2), "missed")
+	require.Equal(t, render.Grey, at(1, 1), "lost")
+	require.NotContains(t, []color.NRGBA{render.Orange, render.Paper, render.Grey}, at(1, 2), "on its way")
+	require.Equal(t, 3, scene.Bought)
+}
