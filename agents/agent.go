@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
@@ -95,9 +96,13 @@ type Presets interface{ ApplyPreset() }
 
 // Trainer returns the agent's trainer for a task, with the given settings changed.
 func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
-	trainer, err := a.New(task)
+	var trainer Trainer
+	err := checkPlayable(task)
+	if err == nil {
+		trainer, err = a.New(task)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("agent %s cannot play %s: %w", a.Name, task.ID, err)
+		return nil, fmt.Errorf("agent %s cannot play %s: %w", a.Name, task.Title(), err)
 	}
 	for _, tuning := range task.Tuning {
 		if !slices.Contains(tuning.Agents, a.Name) || len(gym.Differences(tuning.When, task.Complete(task.Options()))) > 0 {
@@ -115,15 +120,36 @@ func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
 	return trainer, err
 }
 
-// Tables is for an agent that times its looks at a tabular task. The error says what the task lacks.
-func Tables(task *gym.Task) (*tabular.Model, *gym.Timing, error) {
-	model := tabular.Of(task.Dynamics)
-	if model == nil {
-		return nil, nil, errors.New("it needs a task with finitely many states")
+// checkPlayable refuses what no agent of ours can take.
+func checkPlayable(task *gym.Task) error {
+	if outline := task.Outline(); outline != nil && len(outline.Handles) > 0 {
+		return fmt.Errorf("field %s of the observation, such as a large image, stays in Python", outline.Observation.Fields[outline.Handles[0]].Name)
+	}
+	for _, f := range task.Description.Control.Fields {
+		if math.IsInf(float64(f.High-f.Low), 0) {
+			return fmt.Errorf("field %s of the control has no bounds", f.Name)
+		}
+	}
+	return nil
+}
+
+// Finite is for an agent that times its looks at a task with numbered states and controls. The error says what the task lacks.
+func Finite(task *gym.Task) (*gym.Timing, error) {
+	if task.Description.Observation.Kind != gym.Discrete || task.Description.Control.Kind != gym.Discrete {
+		return nil, errors.New("it needs a task with finitely many states")
 	}
 	timing, err := task.Timing()
 	if err == nil && timing.Rough {
 		err = fmt.Errorf("it cannot use the rough looks of sensing=%s", task.Rules.Sensing)
 	}
-	return model, timing, err
+	return timing, err
+}
+
+// Tables is Finite for an agent that also reads the task's model.
+func Tables(task *gym.Task) (*gym.Timing, error) {
+	timing, err := Finite(task)
+	if err == nil && tabular.Of(task.Dynamics) == nil {
+		err = errors.New("it needs the task's tables of chances and rewards")
+	}
+	return timing, err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/parallel"
 )
@@ -38,7 +40,7 @@ func CheckEvaluation(task *gym.Task, count int, seed uint64) error {
 		return gym.Errorf(gym.BadOption, "episodes must be from 1 to %d, not %d", MaxEpisodes, count).In("episodes")
 	case seed > math.MaxUint64-uint64(count):
 		return gym.Errorf(gym.BadOption, "the seeds of an evaluation must be below 2^64").In("seed")
-	case task.Rules.MaxTicks == 0 && task.Rules.MaxDecisions == 0:
+	case task.Rules.MaxTicks == 0 && task.Rules.MaxDecisions == 0 && task.Outline() == nil: // One outside may have a limit that we cannot see.
 		return gym.Errorf(gym.BadOption, "an evaluation needs episodes that are sure to end: set max_ticks above 0").In("max_ticks")
 	}
 	return nil
@@ -50,13 +52,18 @@ func Evaluate(ctx context.Context, source Source, policy Policy, count int, seed
 		return nil, err
 	}
 	episodes := &Episodes{seed, gym.NewTotals(count)}
-	workers := parallel.Cores()
-	lanes := min(max(count/(2*workers), 32), 1024)
-	failures := make([]error, (count+lanes-1)/lanes)
-	parallel.NewTeam(workers, func(_, job int) {
-		failures[job] = episodes.play(ctx, source, policy, job*lanes, min(lanes, count-job*lanes))
-	}).Run(len(failures))
-	return episodes, cmp.Or(failures...)
+	var group errgroup.Group
+	group.SetLimit(parallel.Cores())
+	lanes := min(max(count/(2*parallel.Cores()), 32), 1024)
+	if source.Task.Outline() != nil {
+		// Its lanes tick one after another, and each may take long to make.
+		group.SetLimit(1)
+		lanes = 32
+	}
+	for first := 0; first < count; first += lanes {
+		group.Go(func() error { return episodes.play(ctx, source, policy, first, min(lanes, count-first)) })
+	}
+	return episodes, group.Wait()
 }
 
 // Streams returns the policy's own streams for the episodes seeded from seed on.
@@ -72,7 +79,11 @@ func (e *Episodes) play(ctx context.Context, source Source, policy Policy, first
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	env, err := source.Open(gym.Batch{Lanes: lanes, Threads: 1, Totals: true})
+	batch := gym.Batch{Lanes: lanes, Threads: 1, Totals: true}
+	if source.Task.Outline() != nil {
+		batch.Autoreset = gym.Once
+	}
+	env, err := source.Open(batch)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,11 @@ func (r Roster) tryFile(content []byte, task *gym.Task) error {
 	if err != nil {
 		return err
 	}
+	action := make([]float32, task.Sight.Action.Width())
+	if task.Outline() != nil {
+		policy(Streams(0, 1))(action, make([]float32, task.Sight.Observation.Width()))
+		return nil
+	}
 	env, err := task.New(gym.Batch{Lanes: 1})
 	if err != nil {
 		return err
@@ -54,7 +59,6 @@ func (r Roster) tryFile(content []byte, task *gym.Task) error {
 	if err := env.Reset(gym.Seeded(0), out); err != nil {
 		return err
 	}
-	action := make([]float32, task.Sight.Action.Width())
 	policy(Streams(0, 1))(action, out.Observation)
 	return env.Step(task.Flatten(action), out)
 }

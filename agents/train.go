@@ -119,7 +119,7 @@ func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
 		fit.Names = FitOf(task).Names
 	}
 	if err := fit.check(FitOf(task)); err != nil {
-		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.Task, task.ID, err)
+		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.Task, task.Title(), err)
 	}
 	agent, err := r.Find(trained.Agent)
 	if err != nil {

@@ -81,6 +81,13 @@ func (c Catalog) Entry(id string) (Entry, error) {
 
 // Task builds a task. The options override the id's own.
 func (c Catalog) Task(id string, options Options) (*Task, error) {
+	if id == OutsideID {
+		t, err := c.outsideTask(options)
+		if err != nil {
+			return nil, AsError(err, BadOption)
+		}
+		return t, nil
+	}
 	entry, err := c.Entry(id)
 	if err != nil {
 		return nil, err
@@ -97,19 +104,6 @@ func (c Catalog) Task(id string, options Options) (*Task, error) {
 	}
 	if err == nil {
 		err = t.build(t.Dynamics.Describe())
-	}
-	if err != nil {
-		return nil, AsError(err, BadOption)
-	}
-	return t, nil
-}
-
-// Outside builds a task with no dynamics, for a [World] of the given description. [Task.Drive] runs it.
-func (c Catalog) Outside(id string, description Description, options Options) (*Task, error) {
-	t := &Task{Entry: Entry{ID: id}, config: new(struct{})}
-	err := t.readOptions(options, c.Sensings)
-	if err == nil {
-		err = t.build(description)
 	}
 	if err != nil {
 		return nil, AsError(err, BadOption)

@@ -20,6 +20,8 @@ func (s *Spec) Columns() (all []Column) {
 	for i, measure := range Measures {
 		add(s.Totals, newColumn("total_"+measure, plain, 0, func(r *Result) *[]float64 { return r.Totals.Columns()[i] }))
 	}
+	add(s.Samples, newColumn("sample", plain, s.Variables, func(r *Result) *[]float64 { return &r.Sample }))
+	add(s.Samples && s.Autoreset == SameStep, newColumn("final_sample", plain, s.Variables, func(r *Result) *[]float64 { return &r.FinalSample }))
 	add(true, newColumn("reward", plain, 0, func(r *Result) *[]float64 { return &r.Reward }))
 	add(s.Priced, newColumn("task_reward", info, 0, func(r *Result) *[]float64 { return &r.TaskReward }))
 	add(s.Priced, newColumn("cost", info, 0, func(r *Result) *[]float64 { return &r.Cost }))

@@ -59,8 +59,12 @@ type Description struct {
 // Variable is one column of the state.
 type Variable struct {
 	Name string
-	// Noise is the largest error of a noisy look.
+	// Part, if set, names a group of variables that options may treat as one.
+	Part string
+	// Noise is the largest error of a noisy look. If it is infinite, the option noise_scale must give one.
 	Noise float64
+	// Label means that its values are names and not amounts, so that no noise can be added.
+	Label bool
 	// Low and High bound it, for a [Model]. If it Wraps, they are the same point.
 	Low, High float64
 	Wraps     bool
@@ -69,7 +73,7 @@ type Variable struct {
 // State holds a column for each variable, with an entry for each lane.
 type State [][]float64
 
-// BlockSize is the most lanes that worlds and sensing rules get at once: their columns stay in cache.
+// BlockSize is the most lanes that dynamics get at once: their columns stay in cache.
 const BlockSize = 256
 
 // Block is a run of lanes. All its columns have the same length.
@@ -80,6 +84,8 @@ type Block struct {
 	Noise      []Stream
 	Reward     []float64
 	Terminated []bool
+	// Truncated is for a [World] with a time limit of its own. Dynamics leave it alone.
+	Truncated []bool
 	// Scratch is free for use during a call.
 	Scratch [2][]float64
 }
@@ -88,7 +94,7 @@ type Block struct {
 func NewBlock(d Description, lanes int) *Block {
 	return &Block{
 		State: columns[float64](len(d.State), lanes), Control: columns[float32](d.Control.Width(), lanes),
-		Noise: make([]Stream, lanes), Reward: make([]float64, lanes), Terminated: make([]bool, lanes),
+		Noise: make([]Stream, lanes), Reward: make([]float64, lanes), Terminated: make([]bool, lanes), Truncated: make([]bool, lanes),
 		Scratch: [2][]float64(columns[float64](2, lanes)),
 	}
 }
@@ -98,7 +104,10 @@ func (b *Block) Resize(lanes int) {
 	window(b.State, b.State, 0, lanes)
 	window(b.Control, b.Control, 0, lanes)
 	window(b.Scratch[:], b.Scratch[:], 0, lanes)
-	b.Noise, b.Reward, b.Terminated = b.Noise[:lanes], b.Reward[:lanes], b.Terminated[:lanes]
+	b.Noise = b.Noise[:lanes]
+	b.Reward = b.Reward[:lanes]
+	b.Terminated = b.Terminated[:lanes]
+	b.Truncated = b.Truncated[:lanes]
 }
 
 func columns[T any](count, lanes int) [][]T {

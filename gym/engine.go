@@ -19,6 +19,8 @@ type Engine struct {
 	spec    Spec
 	columns []Column
 	highs   []float32
+	// blockSize is the most lanes that the world gets at once.
+	blockSize int
 	// numbers has each lane's own, as a world takes them.
 	numbers []int32
 	// waiting counts, for each block, the lanes that are not running.
@@ -45,7 +47,7 @@ func (b *Batch) Check() error {
 	if b.Autoreset == "" {
 		b.Autoreset = NextStep
 	}
-	modes := []string{string(NextStep), string(SameStep), string(Disabled)}
+	modes := []string{string(NextStep), string(SameStep), string(Disabled), string(Once)}
 	switch {
 	case b.Lanes < 0:
 		return Errorf(BadOption, "a batch needs at least one lane, not %d", b.Lanes).In("lanes")
@@ -59,11 +61,11 @@ func (b *Batch) Check() error {
 	return nil
 }
 
-func (b Batch) blocks() int { return (b.Lanes + BlockSize - 1) / BlockSize }
+func (b Batch) blocks(size int) int { return (b.Lanes + size - 1) / size }
 
 func (b Batch) threads() int {
 	if b.Threads > 0 {
-		return min(b.Threads, b.blocks())
+		return min(b.Threads, b.blocks(BlockSize))
 	}
 	return max(1, min(parallel.Cores(), b.Lanes/lanesPerThread))
 }
@@ -72,41 +74,53 @@ func (b Batch) threads() int {
 // It measures small ones. The batch must have passed Check.
 func (t *Task) Footprint(batch Batch, around func(*Engine) any) int {
 	batch.Threads = batch.threads()
+	if t.Dynamics == nil {
+		// One block holds all its lanes, so the size rises evenly from the start, and a lane may be very wide.
+		batch.Threads = 1
+		return footprint.Scaled(batch.Lanes, 2, func(lanes int) any {
+			batch.Lanes = lanes
+			return around(t.newEngine(nil, batch, lanes))
+		}, t)
+	}
 	return footprint.Scaled(batch.Lanes, BlockSize*batch.Threads, func(lanes int) any {
 		batch.Lanes = lanes
-		return around(t.newEngine(&dynamicsWorld{t}, batch))
+		return around(t.newEngine(&dynamicsWorld{t}, batch, BlockSize))
 	}, t)
 }
 
 // New makes a batch of the task. It must be reset before its first step.
 func (t *Task) New(batch Batch) (*Engine, error) {
 	if t.Dynamics == nil {
-		return nil, Errorf(BadOption, "%s has no dynamics here: its world runs elsewhere", t.ID)
+		return nil, Errorf(BadOption, "%s runs in Python, so only Python can play it", t.Title())
 	}
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	return t.newEngine(&dynamicsWorld{t}, batch), nil
+	if batch.Autoreset == Once {
+		return nil, Errorf(BadOption, "the autoreset mode once is only for a world that runs in the client").In("autoreset")
+	}
+	return t.newEngine(&dynamicsWorld{t}, batch, BlockSize), nil
 }
 
-// Drive makes a batch that runs in the given world. Only the goroutine that steps it calls the world.
+// Drive makes a batch that runs in the given world. That gets all its lanes at once, from the goroutine that steps it.
 func (t *Task) Drive(world World, batch Batch) (*Engine, error) {
 	batch.Threads = 1
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	return t.newEngine(world, batch), nil
+	return t.newEngine(world, batch, batch.Lanes), nil
 }
 
-func (t *Task) newEngine(world World, batch Batch) *Engine {
+func (t *Task) newEngine(world World, batch Batch, blockSize int) *Engine {
 	e := &Engine{
-		lanes:   t.newLanes(batch.Lanes),
-		task:    t,
-		world:   world,
-		spec:    t.Spec(batch),
-		highs:   t.action.highs(),
-		numbers: make([]int32, batch.Lanes),
-		waiting: make([]int, batch.blocks()),
+		lanes:     t.newLanes(batch.Lanes),
+		task:      t,
+		world:     world,
+		blockSize: blockSize,
+		spec:      t.Spec(batch),
+		highs:     t.action.highs(),
+		numbers:   make([]int32, batch.Lanes),
+		waiting:   make([]int, batch.blocks(blockSize)),
 	}
 	e.columns = e.spec.Columns()
 	for lane := range e.numbers {
@@ -138,7 +152,7 @@ func (e *Engine) countWaiting() {
 	clear(e.waiting)
 	for lane, s := range e.status {
 		if s != running {
-			e.waiting[lane/BlockSize]++
+			e.waiting[lane/e.blockSize]++
 		}
 	}
 }

@@ -19,7 +19,7 @@ type Env interface {
 // Autoreset says what happens to a lane whose episode has ended.
 type Autoreset string
 
-// Gymnasium's autoreset modes.
+// Gymnasium's autoreset modes, and one more.
 const (
 	// NextStep spends the lane's next step on a reset, ignoring its action.
 	NextStep Autoreset = "next_step"
@@ -27,6 +27,8 @@ const (
 	SameStep Autoreset = "same_step"
 	// Disabled refuses to step until the caller has reset the lane.
 	Disabled Autoreset = "disabled"
+	// Once, for a world that is outside, lets the lane rest until the caller resets it. Its results are zeros meanwhile.
+	Once Autoreset = "once"
 )
 
 // MaxLanes is the largest batch.
@@ -40,6 +42,8 @@ type Batch struct {
 	Threads int `json:"threads,omitempty"`
 	// Totals has each step also report its episode's [Totals] so far. Such a batch cannot be saved in a snapshot.
 	Totals bool `json:"totals,omitempty"`
+	// Samples has each step also report the seen state, at its full precision.
+	Samples bool `json:"samples,omitempty"`
 }
 
 // Spec describes an environment to its user.
@@ -49,6 +53,8 @@ type Spec struct {
 	Rules       Rules `json:"rules"`
 	Action      Space `json:"action_space"`
 	Observation Space `json:"observation_space"`
+	// Variables is the width of a state.
+	Variables int `json:"variables"`
 	// Priced is true unless every tick is seen for free: steps then report TaskReward, Cost and Looked.
 	Priced bool `json:"priced"`
 	// MultiTick is true where a decision may take several ticks: steps then report Ticks and Discount.
@@ -57,6 +63,10 @@ type Spec struct {
 	Sensors []string `json:"sensors,omitempty"`
 	// Arrivals is true where a look that was paid for may come late, or never: steps then report Arrived.
 	Arrivals bool `json:"arrivals,omitempty"`
+	// Noisy is true where a sample may differ from every truth, and lie outside the world's own space.
+	Noisy bool `json:"noisy,omitempty"`
+	// Delay is the ticks that a sample takes to arrive.
+	Delay int `json:"delay,omitempty"`
 }
 
 // Reset says which lanes to reset, and how. The zero value resets all, carrying on their streams.

@@ -62,6 +62,7 @@ func (t *Task) fitSensing() error {
 		f.Direct = false
 	}
 	t.sensing = f
+	t.Description = f.Description
 	t.Sight = f.Sight
 	t.alwaysSeen = f.uncovered(len(t.Description.State))
 	return f.checkNames()

@@ -47,8 +47,8 @@ func (e *Engine) possible(l *lanes) bool {
 		}
 	}
 	space := e.task.Description.Observation
-	observed := columns[float64](space.Width(), BlockSize)
-	rows := make([]float32, BlockSize*space.Width())
+	observed := columns[float64](space.Width(), min(len(l.status), BlockSize))
+	rows := make([]float32, len(observed[0])*space.Width())
 	part := make(State, len(l.truth))
 	for _, state := range []State{l.truth, l.seen} {
 		if slices.ContainsFunc(slices.Concat(state...), func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }) {
@@ -59,7 +59,7 @@ func (e *Engine) possible(l *lanes) bool {
 			n := min(BlockSize, len(l.status)-from)
 			window(part, state, from, from+n)
 			window(observed, observed, 0, n)
-			e.task.Dynamics.Observe(observed, part)
+			e.task.observe(observed, part)
 			vec.Interleave(rows, observed)
 			if !allowed(rows[:n*space.Width()], space.highs()) {
 				return false

@@ -81,7 +81,7 @@ func (e *Engine) observeAll(dst *Result) {
 	e.countWaiting()
 	for block := range e.waiting {
 		e.workers[0].open(block)
-		e.workers[0].observe(dst.Observation)
+		e.workers[0].observe(dst)
 	}
 	dst.Ended, dst.Restarted = 0, 0
 }

@@ -26,6 +26,8 @@ type Result struct {
 	Stepped []bool
 	// Final, under SameStep, holds the last observation of the lanes that ended.
 	Final []float32
+	// Sample and FinalSample, if the batch asks for them, are the states from which Observation and Final were made.
+	Sample, FinalSample []float64
 	// Totals, if the batch asks for them, are those of the episode that the step was part of.
 	Totals Totals
 

@@ -36,7 +36,7 @@ func copyColumns[T any](dst, src [][]T) {
 func (w *worker) reportLooks() {
 	d, out := &w.decision, w.out
 	if len(w.spec.Sensors) > 0 {
-		interleaveFlags(out.Bought[w.from*len(d.Paid):], d.Paid)
+		interleave(out.Bought[w.from*len(d.Paid):], d.Paid)
 		looked := out.Looked[w.from:w.to]
 		copy(looked, d.Paid[0])
 		for _, paid := range d.Paid[1:] {
@@ -44,14 +44,14 @@ func (w *worker) reportLooks() {
 		}
 	}
 	if w.spec.Arrivals {
-		interleaveFlags(out.Arrived[w.from*len(d.Arrived):], d.Arrived)
+		interleave(out.Arrived[w.from*len(d.Arrived):], d.Arrived)
 	}
 }
 
-func interleaveFlags(rows []bool, columns [][]bool) {
+func interleave[T any](rows []T, columns [][]T) {
 	for k, column := range columns {
-		for i, flag := range column {
-			rows[i*len(columns)+k] = flag
+		for i, x := range column {
+			rows[i*len(columns)+k] = x
 		}
 	}
 }

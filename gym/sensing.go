@@ -2,7 +2,6 @@ package gym
 
 import (
 	"hash/crc32"
-	"slices"
 )
 
 // Sensing is a rule's line in a catalog.
@@ -127,6 +126,8 @@ func (f *Fitting) KeepStream(name string) StreamSlot {
 type Decision struct {
 	// Action has a column for each field, within its bounds.
 	Action [][]float32
+	// Idle has the columns of the world's idle control, if it has one.
+	Idle [][]float32
 	// Ticks is how many ticks each lane asks for.
 	Ticks []int32
 	// Accuracy is the share of an exact look that is asked for, from 0 to 1. After the ticks, it is what was paid for.
@@ -158,9 +159,14 @@ func (s *Sight) Named() bool { return s.Sensors[0].Name != "" }
 
 // uncovered lists the variables that no sensor shows.
 func (s *Sight) uncovered(variables int) (all []int) {
+	covered := make([]bool, variables)
+	for _, sensor := range s.Sensors {
+		for _, v := range sensor.Variables {
+			covered[v] = true
+		}
+	}
 	for v := range variables {
-		covers := func(sensor Sensor) bool { return slices.Contains(sensor.Variables, v) }
-		if !slices.ContainsFunc(s.Sensors, covers) {
+		if !covered[v] {
 			all = append(all, v)
 		}
 	}

@@ -50,13 +50,10 @@ func (e *Engine) checkSavable() error {
 	if e.ledger != nil {
 		return Errorf(BadSnapshot, "a snapshot holds no totals, so it cannot serve a batch that keeps them")
 	}
-	if _, whole := e.world.(*dynamicsWorld); !whole {
-		return Errorf(BadSnapshot, "%s keeps its state outside peekgym, where no snapshot can reach", e.task.ID)
-	}
 	return nil
 }
 
-// Snapshot saves every lane, with its random streams and its sensing's state.
+// Snapshot saves every lane, with its random streams and its sensing's state. A world that is outside must be saved by its owner.
 func (e *Engine) Snapshot() ([]byte, error) {
 	if err := e.checkSavable(); err != nil {
 		return nil, err

@@ -37,11 +37,11 @@ func (w *worker) step(block int) error {
 	if err := w.restart(); err != nil {
 		return err
 	}
-	w.observe(w.out.Observation)
+	w.observe(w.out)
 	return w.finish(block)
 }
 
-// findRestarting lists the lanes that ended a step ago.
+// findRestarting lists the lanes whose episode has ended.
 func (w *worker) findRestarting(block int) {
 	w.restarting = w.restarting[:0]
 	if w.waiting[block] == 0 {
@@ -78,7 +78,9 @@ func (w *worker) runTick() error {
 	if w.spec.Priced {
 		b.Reward = out.TaskReward[w.from:w.to]
 	}
+	b.Truncated = out.Truncated[w.from:w.to]
 	clear(b.Terminated)
+	clear(b.Truncated)
 	for _, lane := range w.restarting {
 		w.numbers[lane] = NoLane
 	}
@@ -89,11 +91,11 @@ func (w *worker) runTick() error {
 
 	ticks := w.decision.Clock
 	last := min(limit(rules.MaxTicks), limit(rules.MaxDecisions))
-	truncated := out.Truncated[w.from:w.to][:len(ticks)]
-	clear(truncated)
 	if vec.Increment(ticks, last) {
 		for i, t := range ticks {
-			truncated[i] = t >= last
+			if t >= last {
+				b.Truncated[i] = true
+			}
 		}
 	}
 	return err
@@ -102,13 +104,18 @@ func (w *worker) runTick() error {
 // restart drops the outcome of the lanes that ended a step ago, and begins their next episodes.
 func (w *worker) restart() error {
 	if w.out.Stepped != nil {
-		copy(w.out.Stepped[w.from:w.to], allTrue[:])
+		for lane := w.from; lane < w.to; {
+			lane += copy(w.out.Stepped[lane:w.to], allTrue[:])
+		}
 	}
 	if len(w.restarting) == 0 {
 		return nil
 	}
 	for i := range w.columns {
 		w.columns[i].clear(w.out, w.restarting)
+	}
+	if w.spec.Autoreset == Once {
+		return nil
 	}
 	w.restartedCount += len(w.restarting)
 	return w.start(w.restarting)
@@ -121,9 +128,12 @@ var allTrue = func() (all [BlockSize]bool) {
 	return all
 }()
 
-func (w *worker) observe(dst []float32) {
-	w.world.Observe(w.observed[:w.task.Description.Observation.Width()], w.view)
-	vec.Interleave(dst[w.from*len(w.observed):], w.observed)
+func (w *worker) observe(dst *Result) {
+	w.task.observe(w.observed[:len(w.task.Description.Observation.Fields)], w.view)
+	vec.Interleave(dst.Observation[w.from*len(w.observed):], w.observed)
+	if w.spec.Samples {
+		interleave(dst.Sample[w.from*len(w.view):], w.view)
+	}
 }
 
 // finish deals with the lanes whose episode has just ended.
@@ -135,6 +145,9 @@ func (w *worker) finish(block int) error {
 			w.status[w.from+i] = ended
 		}
 		w.waiting[block] = len(w.finished)
+		if w.spec.Autoreset == Once {
+			w.waiting[block] += len(w.restarting)
+		}
 		return nil
 	}
 	if len(w.finished) == 0 {
@@ -144,11 +157,14 @@ func (w *worker) finish(block int) error {
 	for _, i := range w.finished {
 		lane := w.from + i
 		copy(w.out.Final[lane*width:], w.out.Observation[lane*width:][:width])
+		if w.spec.Samples {
+			copy(w.out.FinalSample[lane*len(w.view):], w.out.Sample[lane*len(w.view):][:len(w.view)])
+		}
 		w.restarting = append(w.restarting, int32(lane))
 	}
 	if err := w.start(w.restarting); err != nil {
 		return err
 	}
-	w.observe(w.out.Observation)
+	w.observe(w.out)
 	return nil
 }

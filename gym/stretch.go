@@ -89,6 +89,9 @@ func (w *worker) runStretch() error {
 			earned[k] += float64(now.weight * reward)
 			leaving[k] = budget[k] <= now.ticks
 		}
+		if w.task.Dynamics == nil {
+			vec.Or(leaving, s.Truncated)
+		}
 		if w.ledger != nil {
 			w.addTick()
 		}
@@ -132,5 +135,5 @@ func (w *worker) settle(k int, now elapsed) {
 	out.Discount[lane] = now.weight * rules.Discount
 	out.CutShort[lane] = now.ticks < w.decision.Ticks[lane-w.from]
 	out.Terminated[lane] = s.Terminated[k]
-	out.Truncated[lane] = w.ticks[lane] >= limit(rules.MaxTicks) || w.decisions[lane] >= limit(rules.MaxDecisions)
+	out.Truncated[lane] = s.Truncated[k] || w.ticks[lane] >= limit(rules.MaxTicks) || w.decisions[lane] >= limit(rules.MaxDecisions)
 }

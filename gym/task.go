@@ -10,7 +10,7 @@ import (
 type Task struct {
 	Entry
 	Rules Rules
-	// Dynamics is nil for a task whose world is [Catalog.Outside].
+	// Dynamics is nil for a task that has an [Outline].
 	Dynamics    Dynamics
 	Description Description
 	Sight       Sight
@@ -58,9 +58,12 @@ func (t *Task) Title() string {
 func (t *Task) Spec(batch Batch) Spec {
 	spec := Spec{
 		Task: t.ID, Batch: batch, Rules: t.Rules, Action: t.action, Observation: t.Sight.Observation,
+		Variables: len(t.Description.State),
 		Priced:    !t.Sight.Direct || t.Fees.Look > 0,
 		MultiTick: t.Sight.MultiTick,
 		Arrivals:  t.Sight.Delay > 0 || t.Sight.Lossy,
+		Delay:     t.Sight.Delay,
+		Noisy:     t.Sight.Action.Has(RoleBeta),
 	}
 	if t.Sight.Named() {
 		for _, sensor := range t.Sight.Sensors {

@@ -1,5 +1,7 @@
 package gym
 
+import "slices"
+
 // worker steps one block at a time, with scratch space of its own.
 type worker struct {
 	*Engine
@@ -25,7 +27,7 @@ type worker struct {
 }
 
 func newWorker(e *Engine) *worker {
-	n := min(e.spec.Lanes, BlockSize)
+	n := min(e.spec.Lanes, e.blockSize)
 	sensing := e.task.sensing
 	variables, sensors := len(e.task.Description.State), len(sensing.Sensors)
 	w := &worker{
@@ -48,6 +50,9 @@ func newWorker(e *Engine) *worker {
 		finished:   make([]int, 0, n),
 	}
 	d := &w.decision
+	for _, x := range e.task.Description.Idle {
+		d.Idle = append(d.Idle, slices.Repeat([]float32{x}, n))
+	}
 	d.Sample = w.block.State
 	d.Arrived = d.Paid
 	if len(sensing.afterTicks) > 0 {
@@ -62,11 +67,11 @@ func newWorker(e *Engine) *worker {
 
 // open points the worker at a block.
 func (w *worker) open(block int) {
-	from := block * BlockSize
+	from := block * w.blockSize
 	if w.from == from && w.to > 0 {
 		return
 	}
-	w.from, w.to = from, min(from+BlockSize, w.spec.Lanes)
+	w.from, w.to = from, min(from+w.blockSize, w.spec.Lanes)
 	d, sensing := &w.decision, w.task.sensing
 	if len(d.Ticks) != w.to-w.from {
 		w.resize(w.to - w.from)
@@ -98,6 +103,7 @@ func (w *worker) resize(n int) {
 		// A single one is the result's own column.
 		window(d.Paid, d.Paid, 0, n)
 	}
+	window(d.Idle, d.Idle, 0, n)
 	d.Ticks = d.Ticks[:n]
 	d.Scratch = d.Scratch[:n]
 	if len(w.task.sensing.afterTicks) > 0 {

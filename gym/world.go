@@ -14,10 +14,8 @@ type World interface {
 	CheckOptions(options Options) error
 	// Start begins an episode in some lanes.
 	Start(s *Start) error
-	// Tick does for the block what [Dynamics] do. Its row k is lane lanes[k], or [NoLane].
+	// Tick does for the block what [Dynamics] do, and sets Truncated. Its row k is lane lanes[k], or [NoLane].
 	Tick(lanes []int32, b *Block) error
-	// Observe fills a column for each field of the observation, from any truth that the world has given.
-	Observe(dst [][]float64, state State)
 }
 
 // NoLane marks a row whose episode has ended. A world may tick it or not: its outcome is dropped.
@@ -85,5 +83,3 @@ func (w *dynamicsWorld) Tick(_ []int32, b *Block) error {
 	w.task.Dynamics.Tick(b)
 	return nil
 }
-
-func (w *dynamicsWorld) Observe(dst [][]float64, state State) { w.task.Dynamics.Observe(dst, state) }

@@ -44,7 +44,8 @@ func (w *hiddenCounter) Tick(lanes []int32, b *gym.Block) error {
 
 func drive(t *testing.T, options gym.Options, batch gym.Batch) (*hiddenCounter, player) {
 	world := &hiddenCounter{counts: make([]float64, batch.Lanes)}
-	task, err := catalog.Outside("Hidden", world.Describe(), options)
+	outline := gym.Outline{Control: world.Describe().Control, Observation: world.Describe().Observation}
+	task, err := catalog.Task(gym.OutsideID, gym.Merge(options, gym.Options{"world": outline, "discount": 0.5}))
 	require.NoError(t, err)
 	env, err := task.Drive(world, batch)
 	require.NoError(t, err)
@@ -79,6 +80,4 @@ func TestAfterAWorldFailsItsLanesNeedAReset(t *testing.T) {
 	require.Equal(t, gym.NeedsReset, gym.AsError(p.Step([]float32{0}, p.out), "").Code)
 	require.NoError(t, p.Reset(gym.Reset{}, p.out))
 	require.Equal(t, []float32{1}, p.step(0).Observation)
-	_, err := p.Snapshot()
-	require.ErrorContains(t, err, "keeps its state outside")
 }

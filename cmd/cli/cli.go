@@ -35,7 +35,7 @@ func New(catalog gym.Catalog, more ...agents.Agent) *cobra.Command {
 		PersistentPreRunE: func(*cobra.Command, []string) error { return clash },
 	}
 	root.AddCommand(
-		serveCommand(catalog), envsCommand(catalog), solveCommand(catalog), reproduceCommand(catalog),
+		serveCommand(catalog, all), envsCommand(catalog), solveCommand(catalog), reproduceCommand(catalog),
 		agentsCommand(catalog, all), trainCommand(catalog, all), evalCommand(catalog, all), benchCommand(catalog, all), watchCommand(catalog, all),
 	)
 	return root

@@ -13,6 +13,7 @@ import (
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/printed"
 )
@@ -112,8 +113,15 @@ func evalCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 	show, chosen := printer(command), playingFlags(command, catalog, roster)
 	count := command.Flags().Int("episodes", 1000, "how many episodes")
 	seed := command.Flags().Uint64("seed", 0, "episode i has this seed plus i")
+	tracePath := command.Flags().String("trace", "", "also write every tick of those episodes to this CSV `file`")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		p, err := chosen.prepare(command, args, func(task *gym.Task) error { return agents.CheckEvaluation(task, *count, *seed) })
+		p, err := chosen.prepare(command, args, func(task *gym.Task) error {
+			if err := agents.CheckEvaluation(task, *count, *seed); err != nil || *tracePath == "" {
+				return err
+			}
+			const startOfIt = 1 << 20
+			return atomicfile.CheckRoom(command.Context(), *tracePath, startOfIt)
+		})
 		if err != nil {
 			return err
 		}
@@ -121,7 +129,11 @@ func evalCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(report, func(w io.Writer) { fmt.Fprint(w, report) })
+		err = show(report, func(w io.Writer) { fmt.Fprint(w, report) })
+		if err != nil || *tracePath == "" {
+			return err
+		}
+		return atomicfile.Stream(*tracePath, func(w io.Writer) error { return p.writeTrace(command.Context(), w, *count, *seed) })
 	}
 	return command
 }

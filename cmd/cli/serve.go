@@ -19,6 +19,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/cmd/verbs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
@@ -36,8 +37,8 @@ type serveFlags struct {
 
 func newRecorder(task *gym.Task, lanes int) server.Recorder { return render.NewRecorder(task, lanes) }
 
-func serveCommand(catalog gym.Catalog) *cobra.Command {
-	f := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All(), NewRecorder: newRecorder}}
+func serveCommand(catalog gym.Catalog, roster agents.Roster) *cobra.Command {
+	f := serveFlags{Config: server.Config{Catalog: catalog, Jobs: verbs.All(), Conversations: verbs.Conversations(roster), NewRecorder: newRecorder}}
 	usual := server.DefaultLimits()
 	command := &cobra.Command{
 		Use: "serve", Short: "Serve the tasks over a websocket", Args: cobra.NoArgs,

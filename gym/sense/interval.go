@@ -1,8 +1,6 @@
 package sense
 
 import (
-	"slices"
-
 	"github.com/peekgym/peekgym/gym"
 )
 
@@ -15,17 +13,11 @@ func (*interval) Fit(f *gym.Fitting) error {
 	f.Action = f.Action.With(ticks)
 	chooseTicks(f, controls)
 
-	if f.Description.Idle != nil {
-		var idle [][]float32
-		for _, x := range f.Description.Idle {
-			idle = append(idle, slices.Repeat([]float32{x}, gym.BlockSize))
+	f.Control = func(d *gym.Decision, tick int) [][]float32 {
+		if tick > 0 && d.Idle != nil {
+			return d.Idle
 		}
-		f.Control = func(d *gym.Decision, tick int) [][]float32 {
-			if tick > 0 {
-				return idle
-			}
-			return d.Action[:controls]
-		}
+		return d.Action[:controls]
 	}
 	f.Timing = &gym.Timing{Blind: true, Encode: func(action []float32, m gym.Move) {
 		copy(action[:controls], m.Controls)

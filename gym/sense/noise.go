@@ -11,21 +11,24 @@ const betaLevels = 5
 
 // noise lets the agent choose each look's error, beta: Koseoglu and Ozcelikkale's Scenario A.
 type noise struct {
+	Scale any `json:"noise_scale,omitzero" doc:"under noise, the largest error: one number, one for each variable, or {name: number}"`
+
 	variables []gym.Variable
 	// field is beta's place in the action, and perUnit turns its value into beta.
 	field   int
 	perUnit float64
 }
 
-func (n *noise) Fit(f *gym.Fitting) error {
-	n.variables = f.Description.State
+func (n *noise) Fit(f *gym.Fitting) (err error) {
 	if !f.Observation.Continuous() {
 		return gym.Errorf(gym.BadOption,
 			"sensing=noise needs a continuous state, and this task's is discrete; try skip, interval or plan").In("sensing")
 	}
-	if !slices.ContainsFunc(n.variables, func(v gym.Variable) bool { return v.Noise > 0 }) {
-		return gym.Errorf(gym.BadOption, "sensing=noise needs dynamics that declare a noise scale").In("sensing")
+	n.variables, err = scaled(f.Description.State, n.Scale)
+	if err != nil {
+		return err
 	}
+	f.Description.State = n.variables
 	beta := actionField(f, gym.RoleBeta, 0, 1, betaLevels)
 	n.field = f.Action.Width()
 	n.perUnit = 1 / float64(beta.High)
@@ -40,13 +43,14 @@ func (n *noise) Fit(f *gym.Fitting) error {
 // widen makes room in each field that bears a variable's name for that variable's noise.
 func (n *noise) widen(space gym.Space) gym.Space {
 	space.Fields = slices.Clone(space.Fields)
+	scales := map[string]float64{}
 	for _, v := range n.variables {
-		for i := range space.Fields {
-			if field := &space.Fields[i]; field.Name == v.Name {
-				field.Low = float32(float64(field.Low) - v.Noise)
-				field.High = float32(float64(field.High) + v.Noise)
-			}
-		}
+		scales[v.Name] = v.Noise
+	}
+	for i := range space.Fields {
+		field := &space.Fields[i]
+		field.Low = float32(float64(field.Low) - scales[field.Name])
+		field.High = float32(float64(field.High) + scales[field.Name])
 	}
 	return space
 }

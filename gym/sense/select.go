@@ -9,7 +9,6 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/printed"
-	"github.com/peekgym/peekgym/internal/settings"
 )
 
 // selection is skip with several sensors, each at its own price.
@@ -18,10 +17,7 @@ type selection struct {
 }
 
 func (s *selection) Fit(f *gym.Fitting) error {
-	var variables []string
-	for _, v := range f.Description.State {
-		variables = append(variables, v.Name)
-	}
+	variables := f.Description.State
 	var err error
 	if len(s.Sensors) == 0 {
 		f.Sensors, err = oneForEach(variables)
@@ -43,17 +39,16 @@ const (
 )
 
 // oneForEach shares the price of one look.
-func oneForEach(variables []string) (all []gym.Sensor, err error) {
-	if len(variables) > maxSensors {
-		return nil, fmt.Errorf("%d variables would make more than %d sensors; group them", len(variables), maxSensors)
+func oneForEach(variables []gym.Variable) ([]gym.Sensor, error) {
+	names := parts(variables)
+	if len(names) > maxSensors {
+		return nil, fmt.Errorf("%d variables would make more than %d sensors; group them", len(names), maxSensors)
 	}
-	for v, name := range variables {
-		if name == "" || slices.Contains(variables[:v], name) {
-			return nil, errors.New("each state variable needs a name of its own")
-		}
-		all = append(all, gym.Sensor{Name: name, Price: 1 / float64(len(variables)), Variables: []int{v}})
+	var all Sensors
+	for _, name := range names {
+		all = append(all, Sensor{Name: name, Cost: 1 / float64(len(names))})
 	}
-	return all, nil
+	return all.resolve(variables)
 }
 
 // Sensor is an entry of the option sensors. With no Fields, its name is that of a state variable.
@@ -66,7 +61,7 @@ type Sensor struct {
 // Sensors is the option sensors. Go's maps have no order, so this is how Go gives one.
 type Sensors []Sensor
 
-func (all Sensors) resolve(variables []string) (sensors []gym.Sensor, err error) {
+func (all Sensors) resolve(variables []gym.Variable) (sensors []gym.Sensor, err error) {
 	owners := make([]string, len(variables))
 	for _, given := range all {
 		sensor := gym.Sensor{Name: given.Name, Price: given.Cost}
@@ -75,15 +70,17 @@ func (all Sensors) resolve(variables []string) (sensors []gym.Sensor, err error)
 			fields = []string{given.Name}
 		}
 		for _, field := range fields {
-			v := slices.Index(variables, field)
-			if v < 0 {
-				return nil, errors.New(settings.Unknown("state variable", field, variables))
+			found, err := named(variables, field)
+			if err != nil {
+				return nil, err
 			}
-			if owners[v] != "" {
-				return nil, fmt.Errorf("%s is shown by %s and again by %s, but it has one sample and one age; give it to one", field, owners[v], given.Name)
+			for _, v := range found {
+				if owners[v] != "" {
+					return nil, fmt.Errorf("%s is shown by %s and again by %s, but it has one sample and one age; give it to one", field, owners[v], given.Name)
+				}
+				owners[v] = given.Name
 			}
-			owners[v] = given.Name
-			sensor.Variables = append(sensor.Variables, v)
+			sensor.Variables = append(sensor.Variables, found...)
 		}
 		sensors = append(sensors, sensor)
 	}

@@ -36,7 +36,7 @@ func (c *connection) handleBinary(message io.Reader) ([]byte, error) {
 }
 
 func (c *connection) binaryStep(env *hosted, header wire.Header, message io.Reader) ([]byte, error) {
-	body := env.actions.Memory[wire.HeaderSize:]
+	body := env.request[wire.HeaderSize:]
 	n, err := io.ReadFull(message, body)
 	if err == nil {
 		_, err = io.ReadFull(message, c.header[:1])
@@ -50,11 +50,7 @@ func (c *connection) binaryStep(env *hosted, header wire.Header, message io.Read
 		return nil, gym.Errorf(gym.BadAction, "actions must be %d bytes (%s of shape %v), but the request has %s",
 			len(body), column.Dtype, column.Shape, got).In("actions")
 	}
-	env.actions.Unpack()
-	if err := env.step(); err != nil {
-		return nil, err
-	}
-	return env.frame.Pack(header), nil
+	return env.answerStep(header)
 }
 
 // readArguments reads the JSON, if there is any, that follows a header.
@@ -71,8 +67,5 @@ func (c *connection) binaryReset(env *hosted, header wire.Header, message io.Rea
 	if err := c.readArguments(message, &arguments); err != nil {
 		return nil, err
 	}
-	if err := env.reset(arguments); err != nil {
-		return nil, err
-	}
-	return env.frame.Pack(header), nil
+	return env.answerReset(header, arguments)
 }

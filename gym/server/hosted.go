@@ -16,6 +16,11 @@ type hosted struct {
 	engine  *gym.Engine
 	frame   *wire.Frame
 	actions *wire.Actions
+	layout  wire.Layout
+	// request and reply are the memory of its binary messages.
+	request, reply []byte
+	// guest is set if its world runs in the client.
+	guest *guest
 
 	// footprint is what it holds of its connection's memory.
 	footprint int
@@ -24,8 +29,11 @@ type hosted struct {
 
 	// recorder is set if the environment can be rendered.
 	recorder Recorder
-	// onMoment is the method film, bound once so that a step allocates nothing.
+	// trace, if it was asked for, holds the latest step's ticks.
+	trace *gym.Trace
+	// These are the methods film and step, bound once so that a step allocates nothing.
 	onMoment func(lane int, m gym.Moment)
+	onStep   func() error
 
 	// These are all that other connections may read.
 	live        uint64
@@ -40,28 +48,43 @@ type hosted struct {
 	posted, answered, polling *atomic.Uint32
 }
 
-func (s *Server) host(engine *gym.Engine, share, rendered bool) *hosted {
-	spec := engine.Spec()
-	h := &hosted{engine: engine, task: engine.Task(), lanes: spec.Lanes}
+// host gives an environment its messages. Its engine comes after, since a world in the client needs them.
+func (s *Server) host(task *gym.Task, spec gym.Spec, wish wire.Make) *hosted {
+	h := &hosted{task: task, lanes: spec.Lanes, layout: wire.LayoutOf(task, spec)}
 	h.onMoment = h.film
-	if rendered {
+	h.onStep = h.step
+	if wish.Render {
 		h.recorder = s.NewRecorder(h.task, h.lanes)
 	}
-	var request, reply []byte
-	if share {
-		request, reply = h.openMailbox(spec)
+	if wish.Trace {
+		h.trace = gym.NewTrace(task, h.lanes)
 	}
-	h.frame = wire.NewFrame(spec, reply)
-	h.actions = wire.NewActions(spec, request)
+	requestSize, replySize := h.layout.Sizes(spec)
+	if !wish.Share || !h.openMailbox(requestSize, replySize) {
+		h.request = vec.Aligned(requestSize)
+		h.reply = vec.Aligned(replySize)
+	}
+	h.frame = wire.NewFrame(spec, h.reply)
+	h.actions = wire.NewActions(spec, h.request)
 	return h
 }
 
-// openMailbox returns the memory of the messages. Where none can be shared it returns nil, and the socket serves.
-func (h *hosted) openMailbox(spec gym.Spec) (request, reply []byte) {
-	box := wire.NewMailbox(spec)
+func (h *hosted) start(batch gym.Batch) (err error) {
+	if h.layout.World == nil {
+		h.engine, err = h.task.New(batch)
+		return err
+	}
+	h.guest = new(guest)
+	h.engine, err = h.task.Drive(wire.NewClientWorld(h.task, *h.layout.World, h.reply, h.request, h.guest.ask), batch)
+	return err
+}
+
+// openMailbox reports whether memory could be shared. If not, the socket serves.
+func (h *hosted) openMailbox(requestSize, replySize int) bool {
+	box := wire.NewMailbox(requestSize, replySize)
 	memory, err := shared.New(box.Size)
 	if err != nil {
-		return nil, nil
+		return false
 	}
 	box.Path = memory.Path
 	h.mailbox = &box
@@ -70,7 +93,9 @@ func (h *hosted) openMailbox(spec gym.Spec) (request, reply []byte) {
 	h.posted = &words[box.Posted/4]
 	h.answered = &words[box.Answered/4]
 	h.polling = &words[box.Polling/4]
-	return memory.Bytes[box.Request:], memory.Bytes[box.Reply:]
+	h.request = memory.Bytes[box.Request:][:requestSize]
+	h.reply = memory.Bytes[box.Reply:][:replySize]
+	return true
 }
 
 // replySize returns the most that a reply which spells the environment out can take.
@@ -87,16 +112,78 @@ func (h *hosted) replySize() int {
 
 func (h *hosted) reset(arguments wire.ResetArguments) error {
 	h.chooseFilmedLanes()
+	if h.trace != nil {
+		h.trace.Restart()
+	}
 	return h.engine.Reset(arguments.How(), &h.frame.Result)
 }
 
 func (h *hosted) step() error {
 	h.chooseFilmedLanes()
 	h.steps.Add(1)
+	if h.trace != nil {
+		h.trace.Forget()
+	}
 	return h.engine.Step(h.actions.Values(), &h.frame.Result)
 }
 
+// answerStep answers the binary step that is in the request's memory.
+func (h *hosted) answerStep(header wire.Header) ([]byte, error) {
+	if h.guest != nil && h.guest.waiting {
+		call, err := h.guest.proceed()
+		return h.replyToGuest(header, call), err
+	}
+	h.actions.Unpack()
+	if h.guest != nil {
+		call, err := h.guest.begin(h.onStep)
+		return h.replyToGuest(header, call), err
+	}
+	if err := h.step(); err != nil {
+		return nil, err
+	}
+	return h.frame.Pack(header), nil
+}
+
+func (h *hosted) answerReset(header wire.Header, arguments wire.ResetArguments) ([]byte, error) {
+	if h.guest != nil {
+		call, err := h.guest.begin(func() error { return h.reset(arguments) })
+		return h.replyToGuest(header, call), err
+	}
+	if err := h.reset(arguments); err != nil {
+		return nil, err
+	}
+	return h.frame.Pack(header), nil
+}
+
+func (h *hosted) replyToGuest(header wire.Header, call wire.Verb) []byte {
+	if call == finished {
+		h.frame.Pack(header)
+	} else {
+		wire.Header{Verb: call, ID: header.ID}.Put(h.reply)
+	}
+	return h.reply
+}
+
+// checkText refuses the JSON form of reset and step, which has no room for a call.
+func (h *hosted) checkText() error {
+	if h.guest != nil {
+		return gym.Errorf(wire.BadRequest, "an environment whose world runs in the client is reset and stepped in the binary form")
+	}
+	return nil
+}
+
+// checkSettled refuses to save or replace lanes that are in the midst of a step.
+func (h *hosted) checkSettled() error {
+	if h.guest != nil && h.guest.waiting {
+		return gym.Errorf(gym.NeedsReset, "the environment's last call was never answered; reset it")
+	}
+	return nil
+}
+
 func (h *hosted) close() {
+	if h.guest != nil {
+		h.guest.close()
+	}
 	if h.memory != nil {
 		h.memory.Close()
 	}
@@ -106,4 +193,7 @@ func (h *hosted) close() {
 	h.frame = nil
 	h.actions = nil
 	h.recorder = nil
+	h.trace = nil
+	h.request = nil
+	h.reply = nil
 }

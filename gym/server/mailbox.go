@@ -50,11 +50,9 @@ func (c *connection) collect(env *hosted, id uint32) error {
 		return nil
 	}
 	c.target = env.id
-	env.actions.Unpack()
-	if err := env.step(); err != nil {
+	if _, err := env.answerStep(wire.Header{Verb: wire.VerbStep, ID: id}); err != nil {
 		return err
 	}
-	env.frame.Pack(wire.Header{Verb: wire.VerbStep, ID: id})
 	env.answered.Store(id)
 	return nil
 }

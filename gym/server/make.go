@@ -26,10 +26,18 @@ func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err erro
 }
 
 // batchSize returns the bytes that a hosted batch will hold, besides its task.
-func (c *connection) batchSize(task *gym.Task, batch gym.Batch, rendered bool) int {
-	size := task.Footprint(batch, func(engine *gym.Engine) any { return c.host(engine, false, rendered) })
-	if rendered {
+func (c *connection) batchSize(task *gym.Task, batch gym.Batch, wish wire.Make) int {
+	wish.Share = false
+	size := task.Footprint(batch, func(engine *gym.Engine) any { return []any{engine, c.host(task, engine.Spec(), wish)} })
+	if wish.Render {
 		size += batch.Lanes * c.NewRecorder(task, 0).LaneFootprint()
+	}
+	if wish.Trace {
+		ticks := 1
+		if task.Sight.MultiTick {
+			ticks = task.Rules.MaxInterval
+		}
+		size += 2 * batch.Lanes * ticks * footprint.Of(task.BlankMoment())
 	}
 	return size
 }
@@ -38,7 +46,7 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if request.Render && c.NewRecorder == nil {
 		return nil, cannotRender().In("render")
 	}
-	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores()), Totals: request.Totals}
+	batch := gym.Batch{Autoreset: request.Autoreset, Threads: min(request.Threads, 2*parallel.Cores()), Totals: request.Totals, Samples: request.Samples}
 	if request.Lanes != nil {
 		batch.Lanes = *request.Lanes
 		if batch.Lanes == 0 {
@@ -53,32 +61,33 @@ func (c *connection) make(request wire.Make) (any, error) {
 		return nil, err
 	}
 	spec := task.Spec(batch)
-	if err := c.checkStep(spec); err != nil {
+	if err := c.checkStep(task, spec); err != nil {
 		return nil, err
 	}
-	size := c.batchSize(task, batch, request.Render)
+	size := c.batchSize(task, batch, request)
 	if err := c.borrow(size); err != nil {
 		return nil, err
 	}
-	engine, err := task.New(batch)
-	if err != nil {
-		return nil, err
-	}
 	// Nothing may be refused once the environment is there.
-	if err := c.borrow(textSize(wire.Made{Spec: spec, Layout: wire.NewLayout(spec), Mailbox: new(wire.Mailbox)}) + 1<<10); err != nil {
+	if err := c.borrow(textSize(wire.Made{Spec: spec, Layout: wire.LayoutOf(task, spec), Mailbox: new(wire.Mailbox)}) + 1<<10); err != nil {
 		return nil, err
 	}
-	env := c.host(engine, request.Share && c.Private, request.Render)
+	request.Share = request.Share && c.Private
+	env := c.host(task, spec, request)
+	if err := env.start(batch); err != nil {
+		env.close()
+		return nil, err
+	}
 	c.directory.add(env)
 	c.lastID++
 	env.id = c.lastID
 	env.footprint = c.keep(size + taskSize)
 	c.envs[env.id] = env
-	return wire.Made{Env: env.id, Spec: spec, Layout: env.frame.Layout, Mailbox: env.mailbox, Live: env.live}, nil
+	return wire.Made{Env: env.id, Spec: spec, Layout: env.layout, Mailbox: env.mailbox, Live: env.live}, nil
 }
 
-func (c *connection) checkStep(spec gym.Spec) error {
-	if size := wire.ActionsSize(spec); size > c.MaxMessage {
+func (c *connection) checkStep(task *gym.Task, spec gym.Spec) error {
+	if size, _ := wire.LayoutOf(task, spec).Sizes(spec); size > c.MaxMessage {
 		return gym.Errorf(wire.MessageTooLarge, "a step of this batch would take %d bytes, and a message may have %d; use fewer lanes",
 			size, c.MaxMessage).In("lanes")
 	}

@@ -26,8 +26,9 @@ import (
 // Config says what to serve, and to whom.
 type Config struct {
 	Catalog gym.Catalog
-	// Jobs are further verbs, by name.
-	Jobs map[string]Job
+	// Jobs and Conversations are further verbs, by name.
+	Jobs          map[string]Job
+	Conversations map[string]Conversation
 	// NewRecorder serves environments that are made to be rendered. Without it, rendering is refused.
 	NewRecorder func(task *gym.Task, lanes int) Recorder
 	// Token, if set, is what clients must show. Without one, only loopback is served.

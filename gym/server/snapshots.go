@@ -9,6 +9,9 @@ import (
 func (c *connection) snapshot(request wire.Target) (any, error) {
 	env, err := c.find(request.Env)
 	if err == nil {
+		err = env.checkSettled()
+	}
+	if err == nil {
 		err = c.borrow(2 * footprint.Of(env.engine, env.task))
 	}
 	if err != nil {
@@ -42,6 +45,9 @@ func restoringSize(saved wire.Saved) int { return 5 * len(saved.Snapshot) / 2 }
 
 func (c *connection) restore(request wire.Restore) (any, error) {
 	env, err := c.findForText(request.Env)
+	if err == nil {
+		err = env.checkSettled()
+	}
 	if err == nil {
 		err = c.borrow(restoringSize(request.Saved))
 	}

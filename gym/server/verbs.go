@@ -6,6 +6,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -20,6 +21,7 @@ var verbs = map[string]handler{
 	"snapshot": verb((*connection).snapshot),
 	"restore":  verb((*connection).restore),
 	"render":   verb((*connection).render),
+	"trace":    verb((*connection).trace),
 	"live":     verb((*connection).live),
 	"watch":    verb((*connection).watch),
 }
@@ -40,6 +42,9 @@ func (c *connection) answer(name string, text []byte) (any, error) {
 	}
 	if job, ok := c.Jobs[name]; ok {
 		return c.run(job, text)
+	}
+	if talk, ok := c.Conversations[name]; ok {
+		return c.converse(talk, text)
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(verbs)), slices.Sorted(maps.Keys(c.Jobs)))
 	return nil, gym.Errorf(wire.UnknownVerb, "%s", settings.Unknown("verb", name, known)).In("verb")
@@ -71,6 +76,9 @@ func (c *connection) list(wire.Envelope) (any, error) {
 func (c *connection) reset(request wire.Reset) (any, error) {
 	env, err := c.findForText(request.Env)
 	if err == nil {
+		err = env.checkText()
+	}
+	if err == nil {
 		err = env.reset(request.ResetArguments)
 	}
 	if err != nil {
@@ -82,6 +90,9 @@ func (c *connection) reset(request wire.Reset) (any, error) {
 func (c *connection) step(request wire.Step) (any, error) {
 	env, err := c.findForText(request.Env)
 	if err == nil {
+		err = env.checkText()
+	}
+	if err == nil {
 		err = wire.DecodeActions(env.actions.Values(), request.Actions, env.engine.Spec())
 	}
 	if err == nil {
@@ -91,6 +102,21 @@ func (c *connection) step(request wire.Step) (any, error) {
 		return nil, err
 	}
 	return env.frame.JSON(wire.VerbStep), nil
+}
+
+func (c *connection) trace(request wire.Target) (any, error) {
+	env, err := c.find(request.Env)
+	if err != nil {
+		return nil, err
+	}
+	if env.trace == nil {
+		return nil, gym.Errorf(wire.BadRequest, `only an environment that was made with "trace": true has a trace`)
+	}
+	// The columns hold what the moments do, and the observations, in lists that double as they grow.
+	if err := c.borrow(4 * footprint.Of(env.trace, env.task)); err != nil {
+		return nil, err
+	}
+	return wire.Traced{Columns: env.trace.Columns(0)}, nil
 }
 
 func (c *connection) close(request wire.Target) (any, error) {

@@ -79,7 +79,7 @@ func (all *subscribers) remove(s *subscriber) {
 // chooseFilmedLanes has the engine report only the lanes that somebody wants.
 func (h *hosted) chooseFilmedLanes() {
 	lanes := 0
-	if h.recorder != nil {
+	if h.recorder != nil || h.trace != nil {
 		lanes = h.lanes
 	} else if slices.ContainsFunc(h.subscribers.list(), func(s *subscriber) bool { return s.waiting.Load() }) {
 		lanes = 1
@@ -90,6 +90,9 @@ func (h *hosted) chooseFilmedLanes() {
 func (h *hosted) film(lane int, m gym.Moment) {
 	if h.recorder != nil {
 		h.recorder.Add(lane, m)
+	}
+	if h.trace != nil {
+		h.trace.Add(lane, m)
 	}
 	for _, s := range h.subscribers.list() {
 		if lane == 0 && s.waiting.Load() {

@@ -17,6 +17,9 @@ const (
 	VerbRing Verb = 3
 	// VerbRender is answered by a header whose third word is [Picture]'s Ticks, and then rows of RGB bytes.
 	VerbRender Verb = 4
+	// VerbStart and VerbTick begin a server's calls of a [ClientWorld].
+	VerbStart Verb = 5
+	VerbTick  Verb = 6
 )
 
 // HeaderSize is the size of the four little-endian uint32 that begin every binary message.
@@ -62,6 +65,9 @@ type Layout struct {
 	ResetSize int `json:"reset_size"`
 	StepSize  int `json:"step_size"`
 	FinalSize int `json:"final_size"`
+	// World is set if the world runs in the client. Every step request then has its answer's columns
+	// after the actions, and every reply has all the columns above and then a call's.
+	World *WorldLayout `json:"world,omitempty"`
 }
 
 const observation, finalObservation = "observation", "final_observation"
@@ -104,6 +110,23 @@ func NewLayout(spec gym.Spec) Layout {
 		l.Columns, l.FinalSize = append(l.Columns, final), final.Offset+size
 	}
 	return l
+}
+
+// LayoutOf is NewLayout for a task that may have an outline.
+func LayoutOf(task *gym.Task, spec gym.Spec) Layout {
+	l := NewLayout(spec)
+	if task.Outline() != nil {
+		l.World = new(NewWorldLayout(task, spec.Lanes, l.FinalSize, ActionsSize(spec)))
+	}
+	return l
+}
+
+// Sizes returns the most bytes of a step's request, and of its reply.
+func (l Layout) Sizes(spec gym.Spec) (request, reply int) {
+	if l.World != nil {
+		return l.World.AnswerSize, l.World.CallSize
+	}
+	return ActionsSize(spec), l.FinalSize
 }
 
 // Frame is a binary reply and a Result in the same memory, so the engine writes straight into the message.

@@ -1,7 +1,5 @@
 package wire
 
-import "github.com/peekgym/peekgym/gym"
-
 // Mailbox describes memory that a private server shares with its client, so that a step
 // need not cross the socket. Offsets are from the start of the file at Path.
 //
@@ -19,12 +17,12 @@ type Mailbox struct {
 	Reply    int    `json:"reply"`
 }
 
-// NewMailbox lays out an environment's mailbox. No cache line has two writers.
-func NewMailbox(spec gym.Spec) Mailbox {
+// NewMailbox lays out a mailbox for messages of the given sizes. No cache line has two writers.
+func NewMailbox(request, reply int) Mailbox {
 	const line = 128
-	m := Mailbox{Posted: 0, Request: 8, Size: 8 + ActionsSize(spec)}
+	m := Mailbox{Posted: 0, Request: 8, Size: 8 + request}
 	m.Answered = (m.Size + line - 1) &^ (line - 1)
 	m.Polling, m.Reply = m.Answered+4, m.Answered+16
-	m.Size = m.Reply + NewLayout(spec).FinalSize
+	m.Size = m.Reply + reply
 	return m
 }

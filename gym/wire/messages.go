@@ -56,6 +56,9 @@ type Make struct {
 	Autoreset gym.Autoreset `json:"autoreset,omitempty"`
 	Threads   int           `json:"threads,omitempty"`
 	Totals    bool          `json:"totals,omitempty"`
+	Samples   bool          `json:"samples,omitempty"`
+	// Trace has the server keep each step's ticks, for the verb trace.
+	Trace bool `json:"trace,omitempty"`
 	// Share asks for a [Mailbox].
 	Share bool `json:"share,omitempty"`
 	// Render has the server keep what [Render] needs.
@@ -100,6 +103,11 @@ type Job struct {
 	Envelope
 	TaskRef
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// Traced is the reply to trace.
+type Traced struct {
+	Columns []gym.TraceColumn `json:"columns"`
 }
 
 // Saved is the reply to snapshot.

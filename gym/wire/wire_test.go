@@ -109,7 +109,7 @@ func TestAMailboxsPartsAreAlignedAndApart(t *testing.T) {
 	const cacheLine = 128
 	eachBatch(t, func(t *testing.T, task *gym.Task, batch gym.Batch) {
 		spec := task.Spec(batch)
-		box := wire.NewMailbox(spec)
+		box := wire.NewMailbox(wire.NewLayout(spec).Sizes(spec))
 		requestEnd := box.Request + wire.ActionsSize(spec)
 		free := 0
 		for _, part := range []struct{ offset, size, alignment int }{

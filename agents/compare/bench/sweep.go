@@ -4,6 +4,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -47,6 +48,10 @@ type Sweep struct {
 	// CheckpointPeriod and Warn are those of each run's [agents.Checkpoint].
 	CheckpointPeriod time.Duration
 	Warn             func(error)
+	// Others are runs from elsewhere, to be shown with its own.
+	Others []Run
+	// Learning, if set, is given a run whenever its curve has grown. Several goroutines may call it at once.
+	Learning func(run *Run, price float64, seed uint64)
 	// Progress, if set, is told how many runs are done.
 	Progress func(done, all int)
 }
@@ -79,6 +84,10 @@ func (s *Sweep) jobs() (all []job, err error) {
 				return nil, fmt.Errorf("%s: %w", entrant.Name, err)
 			}
 			key, _ := json.Marshal([]any{cmp.Or(entrant.Revision, "0.1.0"), task.ID, task.Options(), settings.Values(trainer), s.Episodes, s.Seed})
+			if task.Outline() != nil {
+				// Nothing says whether a simulator is still the same, so its runs are never used again.
+				key = append(key, rand.Text()...)
+			}
 			recipe := fmt.Sprintf("%.6x", sha256.Sum256(key))
 			seeds := 1
 			if entrant.Learns {
@@ -190,6 +199,12 @@ func (s *Sweep) play(ctx context.Context, j job, checkpoint *agents.Checkpoint, 
 		failure = cmp.Or(failure, err)
 		return episodes
 	}
+	pointEpisodes := min(s.Episodes, curveEpisodes)
+	if task.Outline() != nil {
+		// Its ticks are dear, and no checkpoint could hold its state.
+		pointEpisodes = min(s.Episodes, curveEpisodes/10)
+		checkpoint = nil
+	}
 	*run = Run{
 		Version: agents.EvaluationVersion, Task: task.ID, Options: task.Options(), Agent: j.Name, Seed: s.Seed,
 		ID: runID(j.recipe, j.seed), Recipe: j.recipe, Learns: j.Learns,
@@ -198,9 +213,13 @@ func (s *Sweep) play(ctx context.Context, j job, checkpoint *agents.Checkpoint, 
 		if failure != nil || !pointIsDue(run.Curve, p) {
 			return
 		}
-		episodes := evaluate(snapshot(), min(s.Episodes, curveEpisodes))
-		if failure == nil {
-			run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
+		episodes := evaluate(snapshot(), pointEpisodes)
+		if failure != nil {
+			return
+		}
+		run.Curve = append(run.Curve, CurvePoint{p.Steps, episodes.Scores().DiscountedReturn.Mean})
+		if s.Learning != nil {
+			s.Learning(run, task.Rules.Cost, j.seed)
 		}
 	}
 	trained, err := j.Train(ctx, agents.Run{Source: j.source, Seed: j.seed, Observer: observe, Checkpoint: checkpoint}, j.Changes)

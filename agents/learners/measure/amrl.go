@@ -16,7 +16,7 @@ import (
 var AMRL = agents.Agent{
 	Name: "amrl-q", Learns: true, Doc: "Q-learning that guesses the state when it does not look (Bellinger et al. 2021)",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		err := check(task)
+		err := check(task, agents.Finite)
 		return &AMRLSettings{
 			Length: Length{Episodes: 1000}, Rate: 0.1, Patience: 100, Epsilon: 0.1, Curiosity: 0.1, Discount: min(task.Rules.Discount, usualDiscount),
 		}, err

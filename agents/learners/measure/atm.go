@@ -14,7 +14,7 @@ var ATM = agents.Agent{
 	Name: "atm", Doc: "Acts on its belief, and looks when the expected regret reaches the fee (Krale et al. 2023)",
 	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		err := check(task)
+		err := check(task, agents.Tables)
 		return new(usualATM(task)), err
 	},
 }

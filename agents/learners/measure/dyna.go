@@ -16,7 +16,7 @@ var Dyna = agents.Agent{
 	Name: "dyna-atmq", Learns: true, Doc: "Act-then-measure that learns its model (Krale et al. 2023)",
 	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		err := check(task)
+		err := check(task, agents.Finite)
 		return &DynaSettings{
 			// After the published 1,000 episodes, an unlucky seed still misjudges a look that only just pays.
 			Length: Length{Episodes: 5000}, ATMSettings: usualATM(task),

@@ -51,8 +51,8 @@ func (l Length) share(steps, episodes int) float64 {
 }
 
 // check says whether these agents can play a task.
-func check(task *gym.Task) error {
-	_, timing, err := agents.Tables(task)
+func check(task *gym.Task, needs func(*gym.Task) (*gym.Timing, error)) error {
+	timing, err := needs(task)
 	if err == nil && (!timing.Blind || task.Sight.MultiTick) {
 		return fmt.Errorf("it needs sensing=skip, not %s", task.Rules.Sensing)
 	}

@@ -19,7 +19,7 @@ import (
 var Gaussian = agents.Agent{
 	Name: "gaussian-q", Learns: true, Doc: "Q-learning with a Gaussian unit for each interval (Hansen and Cohen 1993)",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		_, timing, err := agents.Tables(task)
+		timing, err := agents.Finite(task)
 		if err == nil && (!task.Sight.MultiTick || timing.Steers) {
 			err = fmt.Errorf("it needs sensing=interval, not %s", task.Rules.Sensing)
 		}

@@ -19,7 +19,7 @@ var Agent = agents.Agent{
 func NewClock(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, &clock{"auto"}) }
 
 func newTrainer(task *gym.Task, trainer agents.Trainer) (agents.Trainer, error) {
-	_, _, err := agents.Tables(task)
+	_, err := agents.Tables(task)
 	return trainer, err
 }
 

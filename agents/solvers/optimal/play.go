@@ -10,7 +10,6 @@ import (
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
@@ -104,7 +103,7 @@ func Play(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	states := len(tabular.Of(task.Dynamics).States)
+	states := task.Description.Observation.Fields[0].Count()
 	if _, timed := tensors["rows"]; !timed {
 		if len(choices) != states {
 			return nil, fmt.Errorf("the policy covers %d states, and the task has %d", len(choices), states)

@@ -1,19 +1,20 @@
 """A batch of lanes on a server: what every kind of environment in this package stands on."""
 
 import base64
+import contextlib
 import math
 import os
 import sys
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from peekgym import _limits, _toy_text
-from peekgym._channels import HEADER, RENDER, RESET, open_channel
+from peekgym._channels import HEADER, RENDER, RESET, Channel, open_channel
 from peekgym._connection import INTERRUPTED, Address, Connection, decode, encode
 from peekgym._model import resolve
 from peekgym._spaces import conform
@@ -39,9 +40,9 @@ class Batch:
         lanes: int | None,
         autoreset: str,
         render_mode: str | None = None,
-        totals: bool = False,
+        **wishes: bool,
     ) -> None:
-        """With ``lanes`` None, the batch is one lane whose actions have no batch axis."""
+        """With ``lanes`` None, the batch is one lane whose actions have no batch axis. ``wishes`` are for ``make``."""
         self.address, (self.task, self.options) = address, resolve(task, options)
         if render_mode not in (None, "rgb_array"):
             raise InvalidInput(
@@ -49,7 +50,7 @@ class Batch:
                 f"not {render_mode!r}"
             )
         self._lanes, self._autoreset, self.render_mode = lanes, autoreset, render_mode
-        self._totals = totals
+        self._wishes = wishes
         self._pictures: Inbox | None = None
         self.lock = threading.RLock()
         self.on_new_columns: Callable[[], None] = lambda: None
@@ -72,8 +73,8 @@ class Batch:
                 lanes=1 if self._lanes is None else self._lanes,
                 autoreset=self._autoreset,
                 render=self.render_mode is not None,
-                totals=self._totals,
                 share=connection.server is not None,
+                **self._wishes,
             )
         except BaseException:
             connection.close()
@@ -89,10 +90,45 @@ class Batch:
         self._dtype = np.dtype(layout["actions"]["dtype"])
         self._shape = tuple(layout["actions"]["shape"][1 if self._lanes is None else 0 :])
         self.connection = connection
+        self._connect(channel, layout)
+
+    def _connect(self, channel: Channel, layout: dict[str, Any]) -> None:
+        """Is for a batch with more in its messages."""
 
     def _make_again(self) -> None:
         self.connection.call("close", env=self._env)
         self._make(self.connection)
+
+    @contextlib.contextmanager
+    def remade(self, **wishes: bool) -> Iterator[None]:
+        """Has other wishes for a while. Each change gives up the episodes."""
+        usual = self._wishes
+        self._change_wishes(usual | wishes)
+        try:
+            yield
+        finally:
+            self._wishes = usual
+            if not self.connection.broken:  # If it is, the next reset makes the batch again.
+                self._change_wishes(usual)
+
+    def _change_wishes(self, wishes: dict[str, bool]) -> None:
+        with self.lock:
+            self._begin_anew()
+            self._wishes = wishes
+            self._make_again()
+            self.on_new_columns()
+
+    def observation_reader(self) -> Callable[[], Any]:
+        """Returns a function that gives the latest observation, until the columns are replaced."""
+        column = self.columns["observation"]
+        if self._lanes is not None:
+            return column.copy
+        return column.item if column.ndim == 1 else column[0].copy
+
+    def trace(self) -> list[dict[str, Any]]:
+        """Returns the columns of the latest step's ticks."""
+        columns: list[dict[str, Any]] = self.connection.call("trace", env=self._env)["columns"]
+        return columns
 
     def _check_open(self) -> None:
         if self._closed:

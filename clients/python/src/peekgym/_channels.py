@@ -1,4 +1,7 @@
-"""The two ways that a step travels. Each leaves its reply in ``memory``, starting at ``reply``."""
+"""The two ways that a step travels. Each leaves its reply in ``memory``, starting at ``reply``.
+
+``request`` is the memory of a world's answer, and where in that the message would begin.
+"""
 
 import mmap
 import struct
@@ -22,15 +25,22 @@ class SocketChannel:
     def __init__(self, websocket: WebSocket, made: dict[str, Any]) -> None:
         layout = made["layout"]
         self._exchange, self._env = websocket.exchange, made["env"]
-        self._inbox = Inbox(layout["step_size"], layout["final_size"])
-        self._frame = frame_header(
-            HEADER.size + np.empty(layout["actions"]["shape"], layout["actions"]["dtype"]).nbytes, MASKED
-        )
+        size = HEADER.size + np.empty(layout["actions"]["shape"], layout["actions"]["dtype"]).nbytes
+        # What follows the actions: the answer of a world that runs here.
+        self._tail = bytearray()
+        if "world" in layout:
+            self._tail = bytearray(layout["world"]["answer_size"] - size)
+            self._inbox = Inbox(layout["world"]["call_size"])
+        else:
+            self._inbox = Inbox(layout["step_size"], layout["final_size"])
+        self._frame = frame_header(size + len(self._tail), MASKED)
+        self.request: tuple[Any, int] = self._tail, -size
         self.memory, self.reply = self._inbox.memory, MARGIN
 
     def step(self, request: int, actions: NDArray[Any]) -> str | None:
         """Returns the server's refusal, if there is one."""
-        return self._exchange(self._frame, HEADER.pack(STEP, request, self._env, 0) + actions.tobytes(), self._inbox)
+        message = HEADER.pack(STEP, request, self._env, 0) + actions.tobytes()
+        return self._exchange(self._frame, message + self._tail if self._tail else message, self._inbox)
 
 
 class MailboxChannel:
@@ -41,6 +51,7 @@ class MailboxChannel:
         with open(box["path"], "r+b") as file:
             self.memory, self.reply = mmap.mmap(file.fileno(), box["size"]), box["reply"]
         self._exchange, self._env = websocket.exchange, made["env"]
+        self.request: tuple[Any, int] = self.memory, box["request"]
         self._inbox, self._frame = Inbox(HEADER.size), frame_header(HEADER.size, MASKED)
         self._actions = np.ndarray(actions["shape"], actions["dtype"], self.memory, box["request"] + actions["offset"])
         self._posted, self._answered, self._polling = (
@@ -63,7 +74,10 @@ class MailboxChannel:
         return self._exchange(self._frame, HEADER.pack(RING, request, self._env, 0), self._inbox)
 
 
-def open_channel(websocket: WebSocket, made: dict[str, Any]) -> SocketChannel | MailboxChannel:
+Channel = SocketChannel | MailboxChannel
+
+
+def open_channel(websocket: WebSocket, made: dict[str, Any]) -> Channel:
     if "mailbox" in made:
         try:
             return MailboxChannel(websocket, made)

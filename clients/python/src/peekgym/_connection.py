@@ -26,6 +26,8 @@ class Address:
     # A token is replaced by its stand-in.
     token: str | None = None
     timeout: float = 60
+    # Whether it must be the process's own, whatever PEEKGYM_URL says.
+    own: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "token", _tokens.hide(self.token))
@@ -78,7 +80,7 @@ class Connection:
     def __init__(self, address: Address) -> None:
         self.timeout = address.timeout
         self.server: _server.Server | None = None
-        url = address.url or os.environ.get("PEEKGYM_URL")
+        url = None if address.own else address.url or os.environ.get("PEEKGYM_URL")
         stand_in = address.token
         if not url:
             self.server = _server.shared(self.timeout)
@@ -145,7 +147,10 @@ class Connection:
         self.broken = None
 
     def call(self, verb: str, **arguments: Any) -> dict[str, Any]:
-        request = encode({"verb": verb, **arguments})
+        return self.ask({"verb": verb, **arguments})
+
+    def ask(self, message: dict[str, Any]) -> dict[str, Any]:
+        request = encode(message)
         with self.turn() as websocket:
             websocket.send(request, text=True)
             reply = websocket.receive()

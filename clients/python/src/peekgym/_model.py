@@ -2,15 +2,22 @@
 
 import base64
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from peekgym import _limits, _toy_text
 
 Task = str | os.PathLike[str]
+# A function that makes a Gymnasium environment is a task too.
+AnyTask = Task | Callable[[], Any]
+
+
+def is_named(task: Any) -> TypeGuard[Task]:
+    """Whether a task is one that the server runs: an id or a model."""
+    return isinstance(task, str | os.PathLike | Mapping)
 
 
 def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tuple[str, dict[str, Any]]:
@@ -21,6 +28,9 @@ def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tup
     options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")) if to_play else None)
     if "model" in options:
         options = options | {"model": _content(options["model"])}
+    for name in ("sensors", "noise_scale"):
+        if name in options:
+            options = options | {name: _plain_keys(options[name])}
     if isinstance(options.get("desc"), np.ndarray):  # As a Gymnasium lake keeps its map.
         options = options | {"desc": options["desc"].astype(str)}
     return task, options

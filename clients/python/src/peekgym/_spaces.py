@@ -7,14 +7,34 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from peekgym.errors import Error, refusal
+from peekgym.errors import Error, InvalidInput, refusal
+
+
+def bounds(space: dict[str, Any]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    low = np.array([field.get("low", -np.inf) for field in space["fields"]], np.float32)
+    high = np.array([field.get("high", np.inf) for field in space["fields"]], np.float32)
+    return low, high
+
+
+def as_rows(observation: Any, space: dict[str, Any]) -> NDArray[np.float32]:
+    """Returns an observation as a row, or a batch as a row for each."""
+    try:
+        rows = np.asarray(observation, np.float32)
+    except (TypeError, ValueError):
+        raise InvalidInput(f"an observation must be numbers, not {observation!r:.60}") from None
+    if space["kind"] == "discrete":
+        rows = rows[..., np.newaxis]
+    width = len(space["fields"])
+    if rows.ndim not in (1, 2) or rows.shape[-1] != width or not rows.size:
+        wanted = "be one number" if space["kind"] == "discrete" else f"have {width} numbers"
+        raise InvalidInput(
+            f"an observation must {wanted}, or a batch one for each lane; this has shape {np.shape(observation)}"
+        )
+    return rows
 
 
 def build(space: dict[str, Any], spaces: ModuleType = gymnasium.spaces) -> Any:
-    low, high = (
-        np.array([field.get(bound, absent) for field in space["fields"]], np.float32)
-        for bound, absent in (("low", -np.inf), ("high", np.inf))
-    )
+    low, high = bounds(space)
     if space["kind"] == "box":
         return spaces.Box(low, high, dtype=np.float32)
     counts = high.astype(np.int64) + 1

@@ -72,8 +72,7 @@ class Env(Remote, Base[Any, Any]):
 
     def _bind(self) -> None:
         columns = self._batch.columns
-        observation = columns["observation"]
-        self._read_observation = observation.item if observation.ndim == 1 else observation[0].copy
+        self._read_observation = self._batch.observation_reader()
         self._read_reward, self._read_terminated, self._read_truncated = (
             columns[name].data for name in ("reward", "terminated", "truncated")
         )

@@ -48,3 +48,9 @@ def refusal(code: str, message: str, field: str | None = None, lane: int | None 
         error = InvalidInput(message)
     error.code, error.field, error.lane = code, field, lane
     return error
+
+
+def attach(error: BaseException, name: str, value: Any, meaning: str) -> None:
+    """Has an exception carry the work that it interrupted, and say so in its traceback."""
+    vars(error)[name] = value
+    vars(error).setdefault("__notes__", []).append(f"This exception's attribute {name} holds {meaning}.")

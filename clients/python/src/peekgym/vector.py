@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from peekgym import _lanes, _limits, _listings, _spaces
+from peekgym import _infos, _lanes, _limits, _listings, _spaces
 from peekgym._batch import Batch
 from peekgym._connection import Address
 from peekgym._frames import Frames
@@ -41,7 +41,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
         ``horizon`` is set by ``gymnasium.make_vec``: the ``max_episode_steps`` that it passes by default.
         """
-        mode = _mode(autoreset_mode)
+        mode = read_mode(autoreset_mode)
         if horizon is not None:
             options.setdefault("max_episode_steps", -1)  # It passes none for a spec that has no limit.
         if _limits.is_default(options.get("max_episode_steps"), horizon):
@@ -65,7 +65,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     @property
     def autoreset_mode(self) -> AutoresetMode:
-        return _mode(self._batch.spec["autoreset"])
+        return read_mode(self._batch.spec["autoreset"])
 
     def _bind(self) -> None:
         batch = self._batch
@@ -153,22 +153,7 @@ class VectorEnv(Remote, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _info_with_endings(self, final: Array) -> dict[str, Any]:
         ended = self._read_terminated() | self._read_truncated()
-        last = np.full(self.num_envs, None, object)
-        last[ended] = final[ended].tolist() if final.ndim == 1 else np.fromiter(final[ended], object)
-        return {
-            "final_obs": last,
-            "_final_obs": ended.copy(),
-            "final_info": self._info_of(ended),
-            "_final_info": ended.copy(),
-            **self._info_of(~ended),
-        }
-
-    def _info_of(self, lanes: Array) -> dict[str, Any]:
-        info = {}
-        for name, mask, column in self._read_info if lanes.any() else ():
-            info[name], info[mask] = column(), lanes.copy()
-            info[name][~lanes] = 0
-        return info
+        return _infos.with_endings(self._batch, ended, final[ended].tolist() if final.ndim == 1 else final[ended])
 
     def render(self) -> tuple[Any, ...] | None:
         """Returns a frame for each lane, or under ``rgb_array_list`` those since its last reset or render."""
@@ -217,7 +202,7 @@ def _is_list(seed: Any) -> bool:
     return isinstance(seed, list | tuple | range)
 
 
-def _mode(mode: AutoresetMode | str) -> AutoresetMode:
+def read_mode(mode: AutoresetMode | str) -> AutoresetMode:
     for known in AutoresetMode:
         if mode in (known, known.value, known.name.lower()):
             return known
