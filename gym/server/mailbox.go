@@ -5,6 +5,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/poll"
 )
 
 // Python has no memory barriers, so only amd64's strict ordering lets it wait without the socket.
@@ -17,7 +18,7 @@ func (c *connection) await() {
 		c.poller.Await(nil)
 		return
 	}
-	for c.latest != nil && c.poller.Await(c.checkMail) {
+	for c.latest != nil && c.pollerFor(env).Await(c.checkMail) {
 		posted := env.posted.Load()
 		if posted&1 != 0 {
 			env.polling.Store(0)
@@ -33,6 +34,14 @@ func (c *connection) await() {
 	if c.latest != nil {
 		env.polling.Store(0)
 	}
+}
+
+// pollerFor keeps the two kinds of wait apart. An agent may take long over its action, although its environment answers at once.
+func (c *connection) pollerFor(env *hosted) *poll.Poller {
+	if env.guest != nil && env.guest.waiting {
+		return c.answerPoller
+	}
+	return c.poller
 }
 
 // hasMail tells the client that its mailbox is watched, and looks in it.

@@ -15,7 +15,9 @@ import (
 )
 
 const (
-	patience = 60 * time.Microsecond
+	usualPatience = 60 * time.Microsecond
+	// After a long streak of hits, a pause is likely to be a reset or a collection, and sleeping would cost more.
+	earnedPatience, longStreak = 300 * time.Microsecond, 64
 	// After misses a Poller sits out twice as many waits each time, and more if it lost its core, up to longestRest.
 	longestRest = 4096
 )
@@ -29,7 +31,10 @@ type Poller struct {
 	check      func(fd uintptr)
 	ready      bool
 	rest, owed int
-	limit      int32
+	streak     int
+	// missed means that the latest polls found nothing, perhaps because the sender was waiting for this core.
+	missed bool
+	limit  int32
 }
 
 // New makes a Poller. One for a socket that cannot be polled does nothing.
@@ -59,6 +64,14 @@ func (p *Poller) Await(other func() bool) bool {
 	if polling.Add(1) > p.limit {
 		return false
 	}
+	if p.missed {
+		p.missed = false
+		moveAside()
+	}
+	patience := usualPatience
+	if p.streak >= longStreak {
+		patience = earnedPatience
+	}
 	for start := time.Now(); ; {
 		found := other != nil && spin(other)
 		done := found || p.raw.Control(p.check) != nil || p.ready
@@ -66,10 +79,13 @@ func (p *Poller) Await(other func() bool) bool {
 		if lost := time.Since(start); lost > patience {
 			p.rest = min(2*p.rest+int(lost/patience), longestRest)
 			p.owed = p.rest
+			p.streak = 0
+			p.missed = !done && p.rest > 1
 			return found
 		}
 		if done {
 			p.rest = p.rest * 15 / 16
+			p.streak++
 			return found
 		}
 	}

@@ -40,7 +40,10 @@ class Part:
 
     def write(self, rows: Array, value: Any, lanes: Sequence[int]) -> None:
         """``lanes`` are those whose values are new."""
-        rows[..., self.place] = self._flat(value, rows)
+        if type(value) is np.ndarray and value.shape == rows.shape and rows.shape[-1] == self.size:
+            rows[...] = value  # The usual case, in a third of the time.
+        else:
+            rows[..., self.place] = self._flat(value, rows)
 
     def read(self, rows: Array, lanes: Sequence[int]) -> Any:
         """``lanes`` has that of each row."""
