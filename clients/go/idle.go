@@ -3,6 +3,8 @@ package client
 import (
 	"io"
 	"time"
+
+	"github.com/peekgym/peekgym/internal/poll"
 )
 
 // idleTime is the longest that a relay's ping waits for its answer.
@@ -30,7 +32,7 @@ func (c *Conn) readAhead() {
 // nextReply waits for a reply. Most are read directly, since a handover costs as much as a small step.
 func (c *Conn) nextReply() (form int, message io.Reader, err error) {
 	if c.ahead == nil {
-		c.poller.Await(nil)
+		c.poller.Await(poll.Brief, nil)
 		return c.socket.NextReader()
 	}
 	in := <-c.ahead

@@ -25,11 +25,10 @@ type connection struct {
 	// stopping ends when the server does.
 	stopping context.Context
 	socket   *websocket.Conn
-	// poller waits for requests, and answerPoller for the answers of a world in the client.
-	poller, answerPoller *poll.Poller
-	request              *stallGuard
-	envs                 map[uint32]*hosted
-	lastID               uint32
+	poller   *poll.Poller
+	request  *stallGuard
+	envs     map[uint32]*hosted
+	lastID   uint32
 	// trusted is true if the client showed the server's token or key.
 	trusted bool
 	// subscriber is set while it watches an environment.
@@ -55,7 +54,6 @@ func newConnection(s *Server, socket *websocket.Conn) *connection {
 	socket.SetReadLimit(8 * int64(s.MaxMessage))
 	c := &connection{Server: s, socket: socket, poller: poll.New(socket.NetConn()), envs: map[uint32]*hosted{}}
 	c.account = account{limits: &s.Limits, total: &s.reserved}
-	c.answerPoller = poll.New(socket.NetConn())
 	c.checkMail = c.hasMail
 	c.request = newStallGuard(socket, s.MaxStall)
 	return c

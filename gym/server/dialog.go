@@ -10,6 +10,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/poll"
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
@@ -89,7 +90,7 @@ func (c *connection) exchange(call Message) (Message, error) {
 	if err := c.socket.WriteMessage(form, call.Content); err != nil {
 		return Message{}, err
 	}
-	c.poller.Await(nil)
+	c.poller.Await(poll.Patient, nil)
 	form, content, err := c.socket.ReadMessage()
 	return Message{form == websocket.TextMessage, content}, err
 }

@@ -15,14 +15,18 @@ const mayPollMailbox = runtime.GOARCH == "amd64"
 func (c *connection) await() {
 	env := c.latest
 	if env == nil {
-		c.poller.Await(nil)
+		c.poller.Await(poll.Brief, nil)
 		return
 	}
-	for c.latest != nil && c.pollerFor(env).Await(c.checkMail) {
+	patience := poll.Brief
+	if env.guest != nil {
+		patience = poll.Patient
+	}
+	for c.latest != nil && c.poller.Await(patience, c.checkMail) {
 		posted := env.posted.Load()
 		if posted&1 != 0 {
 			env.polling.Store(0)
-			c.poller.Await(nil)
+			c.poller.Await(poll.Brief, nil)
 			return
 		}
 		// A refusal has to cross the socket, so it waits for the ring.
@@ -34,14 +38,6 @@ func (c *connection) await() {
 	if c.latest != nil {
 		env.polling.Store(0)
 	}
-}
-
-// pollerFor keeps the two kinds of wait apart. An agent may take long over its action, although its environment answers at once.
-func (c *connection) pollerFor(env *hosted) *poll.Poller {
-	if env.guest != nil && env.guest.waiting {
-		return c.answerPoller
-	}
-	return c.poller
 }
 
 // hasMail tells the client that its mailbox is watched, and looks in it.

@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	usualPatience = 60 * time.Microsecond
-	// After a long streak of hits, a pause is likely to be a reset or a collection, and sleeping would cost more.
-	earnedPatience, longStreak = 300 * time.Microsecond, 64
+	// Brief is the patience for a client that only chooses actions. Patient also covers the ticks
+	// of a simulator there: a core that has been idle for so long takes 100 µs to wake.
+	Brief, Patient = 60 * time.Microsecond, 5 * time.Millisecond
+	// A poll that was held up for longer than crowded has had to share its core.
+	crowded = 200 * time.Microsecond
 	// After misses a Poller sits out twice as many waits each time, and more if it lost its core, up to longestRest.
 	longestRest = 4096
 )
@@ -31,8 +33,7 @@ type Poller struct {
 	check      func(fd uintptr)
 	ready      bool
 	rest, owed int
-	streak     int
-	// missed means that the latest polls found nothing, perhaps because the sender was waiting for this core.
+	// missed means that the latest polls have failed, perhaps because the sender was waiting for this core.
 	missed bool
 	limit  int32
 }
@@ -55,7 +56,7 @@ func New(conn net.Conn) *Poller {
 
 // Await returns when the socket has data, when it is better to block on it, or when other,
 // which may be nil, is true. It reports whether other was the reason.
-func (p *Poller) Await(other func() bool) bool {
+func (p *Poller) Await(patience time.Duration, other func() bool) bool {
 	if p.owed > 0 || p.raw == nil {
 		p.owed--
 		return false
@@ -68,26 +69,26 @@ func (p *Poller) Await(other func() bool) bool {
 		p.missed = false
 		moveAside()
 	}
-	patience := usualPatience
-	if p.streak >= longStreak {
-		patience = earnedPatience
-	}
-	for start := time.Now(); ; {
+	start := time.Now()
+	for before := time.Duration(0); ; {
 		found := other != nil && spin(other)
 		done := found || p.raw.Control(p.check) != nil || p.ready
 		// Data that turns up late is a miss too: this thread was probably in its sender's way.
-		if lost := time.Since(start); lost > patience {
-			p.rest = min(2*p.rest+int(lost/patience), longestRest)
+		lost := time.Since(start)
+		if lost > patience || lost-before > crowded {
+			p.rest = min(2*p.rest+max(int(lost/patience), 1), longestRest)
 			p.owed = p.rest
-			p.streak = 0
-			p.missed = !done && p.rest > 1
+			p.missed = p.rest > 1
 			return found
 		}
 		if done {
 			p.rest = p.rest * 15 / 16
-			p.streak++
 			return found
 		}
+		if lost > Brief {
+			giveWay()
+		}
+		before = lost
 	}
 }
 

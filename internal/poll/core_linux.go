@@ -26,3 +26,6 @@ func moveAside() {
 		_ = unix.SchedSetaffinity(0, &allowed)
 	}
 }
+
+// giveWay lets any thread that waits for this core have it.
+func giveWay() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

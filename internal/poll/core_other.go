@@ -3,3 +3,5 @@
 package poll
 
 func moveAside() {}
+
+func giveWay() {}
