@@ -7,7 +7,7 @@ PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
 .PHONY: build window server demo test test-heavy test-oldest lint soak fuzz dist \
-	bench bench-step bench-go bench-train pictures clean
+	bench bench-step bench-go bench-train bench-wrapped pictures clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/peekgym ./cmd/peekgym
@@ -48,7 +48,7 @@ test: build/dev/ready server
 	go test -C docs/battery ./...
 	$(DEV)/pytest -q $(CLIENT)/tests
 
-# Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, packaging, and the window under Xvfb.
+# Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, others' environments, packaging, and the window under Xvfb.
 test-heavy: build/heavy/ready server window
 	$(HEAVY)/python -m pytest -q $(CLIENT)/tests/heavy
 
@@ -83,7 +83,7 @@ lint: build/dev/ready $(LINTER)
 	$(DEV)/ruff format --check .
 	cd $(CLIENT) && $(abspath $(DEV))/mypy
 
-bench: bench-step bench-go bench-train
+bench: bench-step bench-go bench-train bench-wrapped
 
 bench-step: build/peers/ready server
 	$(PEERS)/python $(CLIENT)/benchmarks/step.py --plot build/step.png
@@ -96,6 +96,10 @@ bench-go:
 
 bench-train: build/heavy/ready server
 	$(HEAVY)/python $(CLIENT)/benchmarks/train.py
+
+bench-wrapped: build/heavy/ready server
+	$(HEAVY)/python $(CLIENT)/benchmarks/wrapped.py
+	$(HEAVY)/python $(CLIENT)/benchmarks/wrapped_training.py
 
 picture = bin/peekgym watch $(2) --png docs/images/$(1).png
 pictures: build

@@ -29,7 +29,7 @@ func (c *taskChoice) build(name string, base gym.Options) (*gym.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, unknown := c.catalog.Entry(name); unknown != nil {
+	if _, unknown := c.catalog.Entry(name); unknown != nil && name != gym.OutsideID {
 		if _, missing := os.Stat(name); missing != nil && filepath.Ext(name) == "" {
 			return nil, unknown
 		}

@@ -90,3 +90,26 @@ func TestATaskKeepsItsOwnOptionOfARulesName(t *testing.T) {
 	require.InDelta(t, 40, task.Options()["loss"], 0)
 	require.False(t, task.Sight.Lossy)
 }
+
+func TestNoiseScaleSetsTheLargestError(t *testing.T) {
+	for _, c := range []struct {
+		scale any
+		want  []float64
+	}{{0.5, []float64{0.5, 0.5}}, {[]float64{0, 2}, []float64{0, 2}}, {gym.Options{"speed": 3}, []float64{0.4 * math.Pi, 3}}} {
+		task := build(t, "PendulumNoise-v0", gym.Options{"noise_scale": c.scale})
+		require.Equal(t, c.want, []float64{task.Description.State[0].Noise, task.Description.State[1].Noise})
+		p, twin := play(t, task, 0), play(t, build(t, "Pendulum-v0"), 0)
+		largest := 0.0
+		for range 200 {
+			largest = max(largest, math.Abs(float64(p.step(1, 1).Observation[2]-twin.step(1).Observation[2])))
+			require.True(t, task.Sight.Observation.Contains(p.out.Observation))
+		}
+		require.InEpsilon(t, c.want[1], largest, 0.03)
+	}
+	for want, scale := range map[string]any{
+		"has 1 scales": []int{1}, "must be a number": -1, "unknown state variable": gym.Options{"sped": 1}, "above 0": 0,
+	} {
+		_, err := envs.Catalog().Task("PendulumNoise-v0", gym.Options{"noise_scale": scale})
+		require.ErrorContains(t, err, want)
+	}
+}

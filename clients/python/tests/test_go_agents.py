@@ -3,24 +3,23 @@
 import contextlib
 import json
 import os
-import runpy
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
-from conftest import EXAMPLES, command, serving
+from conftest import command, serving
 
 import peekgym
 from peekgym import _server
 
 
 @pytest.mark.parametrize("task", ["PendulumSkip-v0", "PendulumNoise-v0", "Pendulum-v1"])
-def test_numpy_plays_a_go_policy_as_go_does(task, tmp_path):
+def test_python_plays_a_go_policy_as_go_does(task, tmp_path):
     file = tmp_path / "policy.safetensors"
     command("train", task, "--agent", "ppo", "--steps", 50000, "--out", file, "-o", "max_ticks=20")
-    policy = runpy.run_path(str(EXAMPLES / "go_policy.py"))["Policy"](str(file))
+    policy = peekgym.load(file)
     ours = peekgym.evaluate(policy, policy.task, episodes=20, **policy.options)
     theirs = command("eval", "--policy", file, "--episodes", 20)
     for measure in ("return", "looks"):
