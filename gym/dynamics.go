@@ -51,6 +51,9 @@ type Description struct {
 	Observation Space
 	// Idle is the control between looks under interval sensing. If nil, the chosen one is held.
 	Idle []float32
+	// Restricted means that some controls are available only in some states, and that another runs in their place elsewhere.
+	// IdleRestricted means that the idle control is among them.
+	Restricted, IdleRestricted bool
 	// Discount and MaxTicks are the defaults of those rules; a Discount of 0 means 1.
 	Discount float64
 	MaxTicks int

@@ -37,6 +37,9 @@ func (t *Task) build(description Description) (err error) {
 	if err := t.fitSensing(); err != nil {
 		return err
 	}
+	if err := t.checkRestrictions(); err != nil {
+		return err
+	}
 	t.Fees = newFees(t.Rules, t.Sight.Sensors)
 	t.fingerprint = sync.OnceValue(t.hashedOptions)
 	t.action = t.Sight.Action

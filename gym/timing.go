@@ -31,3 +31,22 @@ func (t *Task) Timing() (*Timing, error) {
 	}
 	return t.sensing.Timing, nil
 }
+
+// checkRestrictions allows restricted controls only where each is chosen in a state that has just been seen.
+// Otherwise the one that runs in its place would be a look for free.
+func (t *Task) checkRestrictions() error {
+	if !t.Description.Restricted {
+		return nil
+	}
+	const why = "some actions are available only in some states, so an agent must have just seen the state when it chooses one"
+	timing, err := t.Timing()
+	switch {
+	case err != nil && t.interfering != "":
+		return Errorf(BadOption, "%s, which %s does not ensure", why, t.interfering).In(t.interfering)
+	case err != nil || timing.Steers:
+		return Errorf(BadOption, "%s; use sensing=full, or interval with an idle action", why).In("sensing")
+	case timing.Blind && (t.Description.Idle == nil || t.Description.IdleRestricted):
+		return Errorf(BadOption, "%s; under sensing=%s, name an idle action that is available everywhere", why, t.Rules.Sensing).In("sensing")
+	}
+	return nil
+}

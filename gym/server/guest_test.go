@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"testing"
@@ -113,11 +114,11 @@ func TestAStepThatIsLeftUnfinishedNeedsAReset(t *testing.T) {
 
 func TestABadOutlineIsRefused(t *testing.T) {
 	for cause, change := range map[string]func(*gym.Outline){
-		"from 1 to 32768":     func(o *gym.Outline) { o.Observation.Fields = nil },
-		"must be a box":       func(o *gym.Outline) { o.Control.Kind = "graph" },
-		"counts from 0":       func(o *gym.Outline) { o.Control = gym.NewDiscrete("valve", 1<<30) },
-		"each field":          func(o *gym.Outline) { o.Parts = []string{"a", "b"} },
-		"labels and handles":  func(o *gym.Outline) { o.Handles = []int{1} },
+		"from 1 to 32768":      func(o *gym.Outline) { o.Observation.Fields = nil },
+		"must be a box":        func(o *gym.Outline) { o.Control.Kind = "graph" },
+		"counts from 0":        func(o *gym.Outline) { o.Control = gym.NewDiscrete("valve", 1<<30) },
+		"each field":           func(o *gym.Outline) { o.Parts = []string{"a", "b"} },
+		"labels and handles":   func(o *gym.Outline) { o.Handles = []int{1} },
 		"must not be negative": func(o *gym.Outline) { o.MaxTicks = -1 },
 	} {
 		outline := gauge

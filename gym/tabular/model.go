@@ -5,6 +5,7 @@ package tabular
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/peekgym/peekgym/gym"
 )
@@ -33,6 +34,8 @@ type Header struct {
 	Idle     int
 	Discount float64
 	MaxTicks int
+	// Unavailable, unless nil, is true at state*len(Actions) + action where a [Header.StandIn] runs in that action's place.
+	Unavailable []bool
 }
 
 // Model is a Markov decision process. It never changes.
@@ -46,14 +49,25 @@ type Model struct {
 	entered []bool
 	// startBelow is the running sum of Starts.
 	startBelow []float64
+
+	// These are set if it was made [FromTables]. All of the above is then made by listing.
+	tables  []Table
+	listing *sync.Once
 }
 
 // New builds a model. For each state and action, row must give outcomes whose probabilities sum to 1.
+// It is asked again for the row of a stand-in.
 func New(header Header, row func(state, action int) []Outcome) *Model {
-	m := &Model{Header: header, offsets: make([]uint32, 1, len(header.States)*len(header.Actions)+1)}
+	m := &Model{Header: header}
+	m.list(row)
+	return m
+}
+
+func (m *Model) list(row func(state, action int) []Outcome) {
+	m.offsets = make([]uint32, 1, len(m.States)*len(m.Actions)+1)
 	for state := range m.States {
 		for action := range m.Actions {
-			for _, o := range row(state, action) {
+			for _, o := range row(state, m.StandIn(state, action)) {
 				if o.Probability > 0 {
 					m.outcomes = append(m.outcomes, o)
 				}
@@ -72,11 +86,11 @@ func New(header Header, row func(state, action int) []Outcome) *Model {
 		}
 	}
 	m.prepareSampling()
-	return m
 }
 
 // Outcomes returns what may follow an action in a state. The caller must not change it.
 func (m *Model) Outcomes(state, action int) []Outcome {
+	m.Prepare()
 	row := state*len(m.Actions) + action
 	return m.outcomes[m.offsets[row]:m.offsets[row+1]]
 }
@@ -95,6 +109,9 @@ func Absorb(state int) []Outcome { return []Outcome{{Probability: 1, Next: int32
 
 // Terminal reports whether episodes end in a state, so that nothing is decided there.
 func (m *Model) Terminal(state int) bool {
+	if !m.mayEnd() {
+		return false
+	}
 	for action := range m.Actions {
 		if !slices.Equal(m.Outcomes(state, action), Absorb(state)) {
 			return false
@@ -140,6 +157,8 @@ func (m *Model) Describe() gym.Description {
 	if m.Idle != NoIdle {
 		d.Idle = []float32{float32(m.Idle)}
 	}
+	d.Restricted = slices.Contains(m.Unavailable, true)
+	d.IdleRestricted = d.Restricted && m.Idle != NoIdle && !m.everywhere(m.Idle)
 	return d
 }
 

@@ -53,12 +53,14 @@ func (m *Model) prepareSampling() {
 
 // Start implements gym.Dynamics.
 func (m *Model) Start(state []float64, random *gym.Generator) {
+	m.Prepare()
 	u := random.Uniform(0, m.startBelow[len(m.startBelow)-1])
 	state[0] = float64(sort.Search(len(m.startBelow)-1, func(s int) bool { return u < m.startBelow[s] }))
 }
 
 // Tick implements gym.Dynamics.
 func (m *Model) Tick(b *gym.Block) {
+	m.Prepare()
 	state := b.State[0]
 	n := len(state)
 	action := b.Control[0][:n]

@@ -46,7 +46,7 @@ func (p *problem) policyOf(decisions []decision) Policy {
 	policy := make(Policy, p.states)
 	for state, d := range decisions {
 		if p.decides[state] {
-			policy[state] = Choice{controls[d.control], d.ticks}
+			policy[state] = Choice{controls[p.model.StandIn(state, int(d.control))], d.ticks}
 		}
 	}
 	return policy

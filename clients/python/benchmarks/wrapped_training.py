@@ -14,13 +14,15 @@ from train import best_threads
 
 import peekgym
 
-GOAL, WINDOW, MOST_STEPS = 200, 100, 1_500_000
+GOAL, WINDOW = 200, 100
+# SB3 can take over ten minutes a seed, so it is stopped at so many times our median.
+PATIENCE = 4
 lander = functools.partial(gym.make, "LunarLander-v3")
 acrobot = functools.partial(gym.make, "Acrobot-v1")
 
 
 def result(seconds: float, steps: int, policy: Any) -> dict[str, float]:
-    played = peekgym.evaluate(policy, lander, episodes=100, batched=True)
+    played = peekgym.evaluate(policy, lander, episodes=32, batched=True)
     return {"seconds": seconds, "steps": steps, "return when played": played["return"].mean}
 
 
@@ -40,24 +42,26 @@ def zoo_ppo(seed: int) -> Any:
     return PPO("MlpPolicy", make_vec_env("LunarLander-v3", 16), seed=seed, **settings)
 
 
-def theirs(seed: int) -> dict[str, float]:
+def theirs(seed: int, seconds: float) -> dict[str, float]:
     start = time.perf_counter()
     model = zoo_ppo(seed)
 
     def short_of_goal(*_: Any) -> bool:
         latest = model.ep_info_buffer
-        return len(latest) < WINDOW or sum(episode["r"] for episode in latest) < GOAL * WINDOW
+        is_short = len(latest) < WINDOW or sum(episode["r"] for episode in latest) < GOAL * WINDOW
+        return is_short and time.perf_counter() - start < seconds
 
-    model.learn(MOST_STEPS, callback=short_of_goal)
+    model.learn(10**7, callback=short_of_goal)
     return result(time.perf_counter() - start, model.num_timesteps, functools.partial(model.predict, deterministic=True))
 
 
 def landers() -> None:
     best_threads(zoo_ppo(0), 16384)
-    runs = {name: [run(seed) for seed in range(3)] for name, run in (("peekgym", ours), ("SB3", theirs))}
-    columns = list(runs["SB3"][0])
-    medians = {name: {c: statistics.median(run[c] for run in own) for c in columns} for name, own in runs.items()}
-    table(f"LunarLander, until {WINDOW} training episodes average {GOAL}; medians of 3 seeds", columns, medians)
+    runs = {f"peekgym, seed {seed}": ours(seed) for seed in range(3)}
+    limit = PATIENCE * statistics.median(run["seconds"] for run in runs.values())
+    runs |= {f"SB3, seed {seed}": theirs(seed, limit) for seed in range(3)}
+    title = f"LunarLander, until {WINDOW} training episodes average {GOAL}, or SB3 has had {limit:.0f} s"
+    table(title, ["seconds", "steps", "return when played"], runs)
 
 
 def acrobots() -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from peekgym import _limits, _toy_text
+from peekgym import _limits, _plain, _toy_text
 
 Task = str | os.PathLike[str]
 # A function that makes a Gymnasium environment is a task too.
@@ -30,7 +30,7 @@ def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tup
         options = options | {"model": _content(options["model"])}
     for name in ("sensors", "noise_scale"):
         if name in options:
-            options = options | {name: _plain_keys(options[name])}
+            options = options | {name: _plain.plain(options[name])}
     if isinstance(options.get("desc"), np.ndarray):  # As a Gymnasium lake keeps its map.
         options = options | {"desc": options["desc"].astype(str)}
     return task, options
@@ -42,10 +42,4 @@ def _content(model: Any) -> Any:
         return {"file": path.name, "base64": base64.b64encode(path.read_bytes()).decode()}
     if _toy_text.is_env(model):
         model = _toy_text.read(model)
-    return _plain_keys(model)
-
-
-def _plain_keys(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {k.item() if isinstance(k, np.generic) else k: _plain_keys(v) for k, v in value.items()}
-    return value
+    return _plain.plain(model)
