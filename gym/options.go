@@ -143,6 +143,12 @@ func tokens(value any) (all []json.Token) {
 	}
 }
 
+// Attachment is an option's value that came as bytes, and not within JSON.
+type Attachment struct {
+	Name    string `json:"file"`
+	Content []byte `json:"base64"`
+}
+
 // StoredOptions are options that keep their text when they are read from JSON, since the order of their keys matters.
 type StoredOptions Options
 

@@ -79,7 +79,7 @@ func (f *serveFlags) configure(logs io.Writer) error {
 	if f.Private {
 		// Its one user has nobody to hurt, and may pause for as long as a debugger takes.
 		const unbounded, ages = 1 << 50, 1000 * time.Hour
-		f.Limits = server.Limits{MaxMessage: 1 << 30, MaxConnectionMemory: unbounded, MaxMemory: unbounded, MaxConnections: 1 << 20, MaxSolve: ages, MaxStall: ages}
+		f.Limits = server.Limits{MaxMessage: 1 << 40, MaxConnectionMemory: unbounded, MaxMemory: unbounded, MaxConnections: 1 << 20, MaxSolve: ages, MaxStall: ages}
 		f.Token, options.Level = "", slog.LevelError
 	}
 	if f.Log = slog.New(slog.NewTextHandler(logs, options)); f.jsonLogs {

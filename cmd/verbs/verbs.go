@@ -8,9 +8,7 @@ import (
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/server"
-	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
-	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -50,38 +48,6 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 		*dp.Solution
 		Text string `json:"text"`
 	}{solution, solution.String()}, nil
-}
-
-type tablesArguments struct {
-	Outcomes bool `json:"outcomes"`
-}
-
-// tables lists, if asked, every outcome as a row of state, action, next state, probability, reward, and 1 if it ends the episode.
-func tables(ctx context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
-	model, err := tabular.Exact(task.Dynamics)
-	if err != nil {
-		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
-	}
-	// The lists take less than the model does, and twice that while they grow.
-	if err := gym.ReserveOf(ctx)(3 * footprint.Of(model)); err != nil {
-		return nil, err
-	}
-	var rows [][6]float64
-	for state := 0; state < len(model.States) && arguments.Outcomes; state++ {
-		for action := range model.Actions {
-			for _, o := range model.Outcomes(state, action) {
-				row := [6]float64{float64(state), float64(action), float64(o.Next), o.Probability, o.Reward}
-				if o.Ends {
-					row[5] = 1
-				}
-				rows = append(rows, row)
-			}
-		}
-	}
-	return map[string]any{
-		"states": dp.Labels(model.States), "actions": dp.Labels(model.Actions), "start": model.Starts,
-		"sensing": task.Rules.Sensing, "discount": task.Rules.Discount, "outcomes": rows,
-	}, nil
 }
 
 type valueArguments struct {

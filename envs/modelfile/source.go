@@ -1,5 +1,5 @@
 // Package modelfile reads a user's own Markov decision process, from YAML or JSON,
-// or from a Gymnasium toy-text table. It is given a file's content, and never opens a path.
+// a Gymnasium toy-text table, or arrays. It is given a file's content, and never opens a path.
 package modelfile
 
 import (
@@ -13,9 +13,6 @@ import (
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/internal/printed"
 )
-
-// MaxBytes is the size of the largest model.
-const MaxBytes = 40 << 20
 
 // File is a model's text. In JSON it is a string, the model itself, or this struct, whose
 // bytes leave the choice of encoding to the YAML reader.
@@ -38,6 +35,24 @@ func (f *File) UnmarshalJSON(text []byte) error {
 		*f = File{Content: bytes.Clone(text)}
 	}
 	return nil
+}
+
+// Adopt implements settings.Adopter: a large model must not be spelt out in base64 on its way into its field.
+func (f *File) Adopt(value any) bool {
+	switch value := value.(type) {
+	case File:
+		*f = value
+	case *File:
+		if value == nil {
+			return false
+		}
+		*f = *value
+	case gym.Attachment:
+		*f = File{Name: value.Name, Content: value.Content}
+	default:
+		return false
+	}
+	return true
 }
 
 // Config holds the task's one option.
@@ -94,8 +109,8 @@ func (f File) AsFirstRead() File {
 // Parse reads the file's model.
 func (f File) Parse(reserve gym.Reserve) (*tabular.Model, error) {
 	content := f.Content
-	if len(content) > MaxBytes {
-		return nil, gym.Errorf(tabular.ModelTooLarge, "a model may have %d bytes, not %d", MaxBytes, len(content))
+	if bytes.HasPrefix(content, []byte(arraysMagic)) {
+		return parseArrays(content, reserve)
 	}
 	// The readers make a node of some 200 bytes for each value, and no value comes without one of these marks.
 	marks := 0

@@ -23,6 +23,8 @@ func (c *connection) handleBinary(message io.Reader) ([]byte, error) {
 		answer = (*connection).binaryReset
 	case wire.VerbRender:
 		answer = (*connection).binaryRender
+	case wire.VerbAttach:
+		return c.attach(message)
 	case wire.VerbRing:
 		return c.ring(header)
 	default:

@@ -34,6 +34,9 @@ type connection struct {
 	// subscriber is set while it watches an environment.
 	subscriber *subscriber
 
+	// attachment is the content of the next request's model.
+	attachment []byte
+
 	// early delivers the next request, if a job has begun to read it.
 	early chan incoming
 
@@ -42,7 +45,8 @@ type connection struct {
 	checkMail   func() bool
 	undelivered error
 
-	// The request in progress: its id, and the environment that a panic would end.
+	// The request in progress: the form of its reply, its id, and the environment that a panic would end.
+	form   int
 	id     json.RawMessage
 	target uint32
 	header [wire.HeaderSize]byte
@@ -70,9 +74,8 @@ func (c *connection) serve(ctx context.Context) error {
 		if in.err != nil {
 			return in.err
 		}
-		form := in.form
 		c.request.begin(in.message)
-		reply, err := c.handle(form, c.request)
+		reply, err := c.handle(in.form, c.request)
 		if ctx.Err() != nil {
 			c.sayGoodbye()
 			return ctx.Err()
@@ -80,7 +83,7 @@ func (c *connection) serve(ctx context.Context) error {
 		if err != nil {
 			refusal := brief(gym.AsError(err, wire.BadRequest))
 			c.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
-			form = websocket.TextMessage
+			c.form = websocket.TextMessage
 			reply, _ = c.withID(wire.Failure{Error: refusal})
 		}
 		// A client that is slow to read holds only its reply.
@@ -90,7 +93,7 @@ func (c *connection) serve(ctx context.Context) error {
 			renewal = now.Add(c.MaxStall / 16)
 			_ = c.socket.SetWriteDeadline(renewal.Add(c.MaxStall))
 		}
-		if err := c.socket.WriteMessage(form, reply); err != nil {
+		if err := c.socket.WriteMessage(c.form, reply); err != nil {
 			return err
 		}
 		c.id = nil // A client may send an id of any size, and then fall silent.
@@ -127,6 +130,7 @@ func (c *connection) leave() {
 }
 
 func (c *connection) handle(form int, message io.Reader) ([]byte, error) {
+	c.form = form
 	c.id = nil
 	c.target = 0
 	return c.guarded(func() ([]byte, error) {
@@ -194,6 +198,7 @@ func valuesSize(text []byte) int {
 }
 
 func (c *connection) handleText(message io.Reader) ([]byte, error) {
+	defer c.dropAttachment()
 	text, err := c.readText(message)
 	if err != nil {
 		return nil, err
@@ -212,6 +217,13 @@ func (c *connection) handleText(message io.Reader) ([]byte, error) {
 		if err := c.borrowUpTo(size); err != nil {
 			return nil, err
 		}
+	}
+	if arrays, ok := reply.(*wire.Arrays); ok {
+		if err := c.borrow(arrays.Size()); err != nil {
+			return nil, err
+		}
+		c.form = websocket.BinaryMessage
+		return arrays.Pack()
 	}
 	return c.withID(reply)
 }

@@ -41,6 +41,9 @@ func (c *connection) converse(talk Conversation, text []byte) (any, error) {
 	if !c.Private {
 		return nil, gym.Errorf(wire.Forbidden, "%s is only for a process's own server", request.Verb)
 	}
+	if err := c.useAttachment(request.Options); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancelCause(c.stopping)
 	d := &Dialog{Catalog: c.Catalog, connection: c, cancel: cancel}
 	defer func() {

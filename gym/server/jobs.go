@@ -15,7 +15,7 @@ import (
 // Job answers a verb about a task, such as solve.
 type Job struct {
 	// Run may take long: ctx ends if the client leaves. It takes memory through [gym.ReserveOf].
-	// Its arguments are JSON, or empty, and its reply must marshal to an object.
+	// Its arguments are JSON, or empty, and its reply must marshal to an object, or be a [wire.Arrays].
 	Run func(ctx context.Context, task *gym.Task, arguments []byte) (any, error)
 	// Prompt jobs do not wait for one of the server's places. Any long work of theirs must limit itself.
 	Prompt bool
@@ -64,7 +64,7 @@ func (c *connection) run(job Job, text []byte) (any, error) {
 			return nil, context.Cause(ctx)
 		}
 	}
-	task, _, err := c.build(request.TaskRef)
+	task, _, err := c.build(request.TaskRef, false)
 	if err != nil {
 		return nil, err
 	}

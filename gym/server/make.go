@@ -2,15 +2,19 @@ package server
 
 import (
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/footprint"
 	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 // build makes a task within the connection's memory. What the task holds, which is its size, stays borrowed.
-func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err error) {
+func (c *connection) build(ref wire.TaskRef, toPlay bool) (task *gym.Task, size int, err error) {
 	// Options are copied a few times on their way into their fields.
 	if err := c.borrow(4 * ref.Options.Size()); err != nil {
+		return nil, 0, err
+	}
+	if err := c.useAttachment(ref.Options); err != nil {
 		return nil, 0, err
 	}
 	before := c.borrowed
@@ -20,7 +24,14 @@ func (c *connection) build(ref wire.TaskRef) (task *gym.Task, size int, err erro
 	if err != nil {
 		return nil, 0, err
 	}
-	c.giveBack(c.borrowed - before)
+	model := tabular.Of(task.Dynamics)
+	if model != nil && toPlay {
+		model.Prepare()
+	}
+	// A job may yet have a model of arrays prepared, so what was reserved for that stays borrowed.
+	if model == nil || model.IsPrepared() {
+		c.giveBack(c.borrowed - before)
+	}
 	size = footprint.Of(task)
 	return task, size, c.borrow(size)
 }
@@ -56,7 +67,7 @@ func (c *connection) make(request wire.Make) (any, error) {
 	if err := batch.Check(); err != nil {
 		return nil, err
 	}
-	task, taskSize, err := c.build(request.TaskRef)
+	task, taskSize, err := c.build(request.TaskRef, true)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,10 @@
 package tabular
 
-import "sync"
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
 
 // Table is one action's outcomes in compressed rows, as SciPy keeps a matrix. Those of state s lie from First[s] up to First[s+1].
 type Table struct {
@@ -36,6 +40,8 @@ func (m *Model) tableRow(state, action int) []Outcome {
 		}
 		row = append(row, o)
 	}
+	// The order in which a matrix keeps a row must not change what a seed draws.
+	slices.SortStableFunc(row, func(a, b Outcome) int { return cmp.Compare(a.Next, b.Next) })
 	return row
 }
 
@@ -64,6 +70,9 @@ func (m *Model) Table(action int) Table {
 	}
 	return t
 }
+
+// IsPrepared reports whether the model holds all that it ever will. Nothing may prepare it meanwhile.
+func (m *Model) IsPrepared() bool { return m.offsets != nil }
 
 // mayEnd reports whether any episode can end before its time limit.
 func (m *Model) mayEnd() bool {

@@ -20,6 +20,10 @@ const (
 	// VerbStart and VerbTick begin a server's calls of a [ClientWorld].
 	VerbStart Verb = 5
 	VerbTick  Verb = 6
+	// VerbAttach brings the content of the next request's model. Its header's last two words are that content's length.
+	VerbAttach Verb = 7
+	// VerbArrays begins a reply that has [Arrays].
+	VerbArrays Verb = 8
 )
 
 // HeaderSize is the size of the four little-endian uint32 that begin every binary message.

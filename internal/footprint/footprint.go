@@ -102,9 +102,24 @@ func (w *walker) walk(v reflect.Value) {
 }
 
 func (w *walker) walkItems(v reflect.Value) {
+	if names, ok := reflect.TypeAssert[[]string](readable(v)); ok {
+		// A model may have millions.
+		for _, name := range names {
+			w.loose += len(name)
+		}
+		return
+	}
 	for i := range v.Len() {
 		w.walk(v.Index(i))
 	}
+}
+
+// readable lifts the bar on reading a slice that was reached through an unexported field.
+func readable(v reflect.Value) reflect.Value {
+	if v.Kind() != reflect.Slice {
+		return reflect.ValueOf(0)
+	}
+	return reflect.SliceAt(v.Type().Elem(), v.UnsafePointer(), v.Len())
 }
 
 // points reports whether a type can lead to more memory.

@@ -134,6 +134,9 @@ func Decode(kind string, values map[string]any, targets ...any) error {
 			return &Error{name, Unknown(kind, name, names)}
 		}
 		f := all[i]
+		if f.adopt(values[name]) {
+			continue
+		}
 		text, err := json.Marshal(values[name])
 		if err != nil {
 			return f.refuse(kind, fmt.Errorf("must be %s, not %v", wanted(f.value.Type()), values[name]))
@@ -154,6 +157,22 @@ func Decode(kind string, values map[string]any, targets ...any) error {
 		}
 	}
 	return nil
+}
+
+// Adopter is for what a setting points to, if it can take some values without their passing through JSON.
+type Adopter interface{ Adopt(value any) (taken bool) }
+
+func (f field) adopt(value any) bool {
+	if f.value.Kind() != reflect.Pointer {
+		return false
+	}
+	fresh := reflect.New(f.value.Type().Elem())
+	adopter, ok := fresh.Interface().(Adopter)
+	if !ok || !adopter.Adopt(value) {
+		return false
+	}
+	f.value.Set(fresh)
+	return true
 }
 
 func (f field) refuse(kind string, cause error) error {

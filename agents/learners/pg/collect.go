@@ -61,6 +61,7 @@ type collector struct {
 	pass       *pass
 	// discount is per tick. Rewards are multiplied by rewardScale, so that values are near 1.
 	discount, rewardScale float64
+	priceRamp             float64
 	// If above 0, three lanes in four are reset after horizon ticks; elapsed counts theirs, and cut marks them.
 	horizon int
 	elapsed []int
@@ -90,7 +91,7 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
 			values: make([]float64, 0, s.mostRows()),
 		},
-		run: run, experience: experience, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1,
+		run: run, experience: experience, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1, priceRamp: s.PriceRamp,
 		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
 		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields),
 	}
@@ -119,6 +120,11 @@ func (c *collector) step(first int) error {
 	if err := c.experience.Step(c.actions); err != nil {
 		return err
 	}
+	// A policy that has stopped looking before it knows what looks are for may never find out.
+	refund := 0.0
+	if c.run.Share < c.priceRamp {
+		refund = 1 - c.run.Share/c.priceRamp
+	}
 	var t agents.Transition
 	for lane := range c.lanes {
 		c.experience.Read(lane, &t)
@@ -128,7 +134,7 @@ func (c *collector) step(first int) error {
 		c.policy.advance(row, c.actions[lane*c.fields:], t.Next)
 
 		d := &c.decisions[first+lane]
-		d.reward = c.rewardScale * t.Reward
+		d.reward = c.rewardScale * (t.Reward + refund*t.Cost)
 		d.ends = t.Ended || c.cut[lane]
 		d.void = t.Void
 		d.next = first + lane + c.lanes

@@ -27,6 +27,7 @@ type Settings struct {
 	CriticRate  float64 `json:"critic_rate" doc:"the critic's step size" above:"0"`
 	MaxNorm     float64 `json:"max_norm" doc:"the longest gradient that Adam is given" above:"0"`
 	Anneal      bool    `json:"anneal" doc:"let step sizes and the entropy's weight fall evenly to 0"`
+	PriceRamp   float64 `json:"price_ramp,omitzero" doc:"the share of the run over which the price that it learns from rises from 0" min:"0" max:"1"`
 	SampleLooks bool    `json:"sample_looks" doc:"when playing, draw the look and do not take the likeliest"`
 }
 

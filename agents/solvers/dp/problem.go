@@ -119,8 +119,9 @@ func newProblem(task *gym.Task) (*problem, error) {
 	} else {
 		p.rewards.lookFee = task.Fees.Look
 	}
-	for state := range p.states {
-		p.decides = append(p.decides, !model.Terminal(state))
+	p.decides = make([]bool, p.states)
+	for state := range p.decides {
+		p.decides[state] = !model.Terminal(state)
 	}
 	p.readTables(task.Fees.Bonus)
 	p.findReachable()
@@ -130,43 +131,56 @@ func newProblem(task *gym.Task) (*problem, error) {
 // readTables leaves the row of a state that does not decide empty.
 func (p *problem) readTables(bonus float64) {
 	p.actions, p.rewards.tick, p.endings.tick = nil, nil, nil
+	// No action of most models ends an episode, so they share a column of zeros.
+	none := make([]float64, p.states)
+	everyStateDecides := !slices.Contains(p.decides, false)
 	for action := range p.model.Actions {
-		m := matrix{first: make([]int32, p.states+1)}
-		reward, ends := make([]float64, p.states), make([]float64, p.states)
-		for state := range p.states {
-			if p.decides[state] {
-				reward[state] = p.model.Reward(state, action) + bonus
-				ends[state] = m.addRow(p.model.Outcomes(state, action))
-			}
-			m.first[state+1] = int32(len(m.next))
+		t := p.model.Table(action)
+		m, reward, ends := matrix{t.First, t.Next, t.Chance}, t.Reward, none
+		if !everyStateDecides || bonus != 0 || slices.Contains(t.Ends, true) {
+			m, reward, ends = p.withoutEndings(t, bonus)
 		}
 		p.actions = append(p.actions, m)
 		p.rewards.tick = append(p.rewards.tick, reward)
 		p.endings.tick = append(p.endings.tick, ends)
 	}
-	p.smallest, p.largest = math.Inf(1), 0
+	smallest, largest := math.Inf(1), 0.0
 	for _, amounts := range append([][]float64{{p.rewards.fee()}}, p.rewards.tick...) {
 		for _, x := range amounts {
-			if x != 0 {
-				p.smallest, p.largest = min(p.smallest, math.Abs(x)), max(p.largest, math.Abs(x))
+			size := math.Abs(x)
+			if size > largest {
+				largest = size
+			}
+			if size < smallest && size > 0 {
+				smallest = size
 			}
 		}
 	}
-	if p.largest == 0 {
+	p.smallest, p.largest = smallest, largest
+	if largest == 0 {
 		p.smallest, p.largest = 1, 1
 	}
 }
 
-// addRow returns the chance of ending.
-func (m *matrix) addRow(outcomes []tabular.Outcome) (ends float64) {
-	for _, o := range outcomes {
-		if o.Ends {
-			ends += o.Probability
-		} else {
-			m.next, m.chance = append(m.next, o.Next), append(m.chance, o.Probability)
+// withoutEndings returns an action's matrix, and by state its reward and its chance of ending the episode.
+func (p *problem) withoutEndings(t tabular.Table, bonus float64) (m matrix, reward, ends []float64) {
+	m = matrix{make([]int32, p.states+1), make([]int32, 0, len(t.Next)), make([]float64, 0, len(t.Next))}
+	reward, ends = make([]float64, p.states), make([]float64, p.states)
+	for state, decides := range p.decides {
+		for k := t.First[state]; k < t.First[state+1] && decides; k++ {
+			if t.Ends != nil && t.Ends[k] {
+				ends[state] += t.Chance[k]
+			} else {
+				m.next = append(m.next, t.Next[k])
+				m.chance = append(m.chance, t.Chance[k])
+			}
 		}
+		if decides {
+			reward[state] = t.Reward[state] + bonus
+		}
+		m.first[state+1] = int32(len(m.next))
 	}
-	return ends
+	return m, reward, ends
 }
 
 func (p *problem) findReachable() {
@@ -183,7 +197,7 @@ func (p *problem) findReachable() {
 			reach(int32(state))
 		}
 	}
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found) && len(found) < p.states; i++ {
 		for _, m := range p.actions {
 			for _, next := range m.successors(int(found[i])) {
 				reach(next)

@@ -27,12 +27,13 @@ def stepping(env: Any, action: Any) -> Call:
 def one_car() -> dict[str, float]:
     car = functools.partial(gym.make, "MountainCar-v0")
     calls = {"bare": stepping(car(), 1)}
-    for sensing, action, options in [
+    cases: list[tuple[str, list[int], dict[str, Any]]] = [
         ("skip", [1, 1], {}),
         ("noise", [1, 2], {}),
         ("select", [1, 1, 0], {"delay": 2, "loss": 0.1, "max_looks": 99}),
         ("interval", [1, 7], {}),
-    ]:
+    ]
+    for sensing, action, options in cases:
         calls[sensing] = stepping(peekgym.wrap(car, sensing=sensing, cost=0.1, **options), np.array(action))
     times = race(calls, rounds=15, seconds=0.1)
     times["interval"] /= 8

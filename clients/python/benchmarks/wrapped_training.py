@@ -52,7 +52,9 @@ def theirs(seed: int, seconds: float) -> dict[str, float]:
         return is_short and time.perf_counter() - start < seconds
 
     model.learn(10**7, callback=short_of_goal)
-    return result(time.perf_counter() - start, model.num_timesteps, functools.partial(model.predict, deterministic=True))
+    return result(
+        time.perf_counter() - start, model.num_timesteps, functools.partial(model.predict, deterministic=True)
+    )
 
 
 def landers() -> None:

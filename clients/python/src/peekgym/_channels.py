@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from peekgym._websocket import MARGIN, MASKED, Inbox, WebSocket, frame_header
 
-RESET, STEP, RING, RENDER = 1, 2, 3, 4
+RESET, STEP, RING, RENDER, ATTACH = 1, 2, 3, 4, 7
 HEADER = struct.Struct("<4I")
 # How long to watch a mailbox before sleeping on the socket: the time of the largest batch that is polled for.
 PATIENCE = 200e-6

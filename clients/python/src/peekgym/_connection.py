@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import struct
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ import numpy as np
 from websockets.exceptions import InvalidURI
 
 from peekgym import _idle, _server, _stream, _tls, _tokens
+from peekgym._attachment import Attachment
+from peekgym._channels import ATTACH, HEADER
 from peekgym._websocket import WebSocket
 from peekgym.errors import ConnectionLost, Error, InvalidInput, Timeout, refusal
 
@@ -73,6 +76,16 @@ def decode(text: str) -> dict[str, Any]:
     return reply
 
 
+def _decode_arrays(message: bytes) -> dict[str, Any]:
+    """Returns a reply with its ``arrays`` by name."""
+    end = HEADER.size + HEADER.unpack_from(message)[2]
+    text = json.loads(message[HEADER.size : end])
+    start = end + -end % 8
+    arrays = {c["name"]: np.frombuffer(message, c["dtype"], c["shape"][0], start + c["offset"]) for c in text["arrays"]}
+    reply: dict[str, Any] = text["reply"] | {"arrays": arrays}
+    return reply
+
+
 class Connection:
     websocket: WebSocket
     _finalizer: "weakref.finalize[[], Connection] | None" = None
@@ -107,8 +120,8 @@ class Connection:
         if self.server is None:
             _idle.tend(self.websocket)
 
-    def extend_timeout(self, seconds: float) -> None:
-        self.timeout += seconds
+    def set_timeout(self, seconds: float) -> None:
+        self.timeout = seconds
         self.websocket.set_timeout(self.timeout)
 
     def close(self, reason: str = "the connection is closed") -> None:
@@ -150,12 +163,25 @@ class Connection:
         return self.ask({"verb": verb, **arguments})
 
     def ask(self, message: dict[str, Any]) -> dict[str, Any]:
-        request = encode(message)
+        request = self.prepare(message)
         with self.turn() as websocket:
             websocket.send(request, text=True)
             reply = websocket.receive()
-        assert isinstance(reply, str)
-        return decode(reply)
+        return decode(reply) if isinstance(reply, str) else _decode_arrays(reply)
+
+    def prepare(self, message: dict[str, Any]) -> bytes:
+        """Returns a request's text. If its model is an attachment, that is sent now."""
+        model = (message.get("options") or {}).get("model")
+        if not isinstance(model, Attachment):
+            return encode(message)
+        request = encode(message | {"options": message["options"] | {"model": {"attached": True, "file": model.name}}})
+        header = struct.pack("<IIQ", ATTACH, 0, sum(map(len, model.pieces)))
+        with self.turn() as websocket:
+            websocket.send_pieces([header, *model.pieces], is_private=self.server is not None)
+            reply = websocket.receive()
+        if isinstance(reply, str):
+            decode(reply)
+        return request
 
 
 INTERRUPTED = "an earlier call was interrupted before its reply arrived"

@@ -9,7 +9,7 @@ from typing import Any
 
 from peekgym import _model, _stages, _world_batch
 from peekgym._channels import HEADER
-from peekgym._connection import Address, Connection, decode, encode
+from peekgym._connection import Address, Connection, decode
 from peekgym._progress import Progress
 from peekgym._worlds import TICK, Pool, Singles
 from peekgym.errors import Error, InvalidInput, refusal
@@ -51,7 +51,7 @@ class Dialog:
             connection = cleanup.enter_context(contextlib.closing(Connection(Address(timeout=_PATIENCE, own=True))))
             cleanup.enter_context(self._deferring_interrupts())
             reply = self._converse(
-                connection, encode({"verb": verb, "task": task, "options": options, "arguments": arguments})
+                connection, connection.prepare({"verb": verb, "task": task, "options": options, "arguments": arguments})
             )
         if self.failure is None and "failure" in reply:
             self.failure = refusal(**reply["failure"])

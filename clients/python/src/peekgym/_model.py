@@ -1,23 +1,25 @@
 """Turns what users give as a task and its ``model`` into what the server takes. The server never opens a path."""
 
-import base64
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from peekgym import _limits, _plain, _toy_text
+from peekgym import _arrays, _limits, _plain, _toy_text
+from peekgym._attachment import Attachment
+from peekgym._tables import Tables
 
-Task = str | os.PathLike[str]
+# An id, or a model in any form.
+Task = str | os.PathLike[str] | Mapping[Any, Any] | Sequence[Any] | Tables
 # A function that makes a Gymnasium environment is a task too.
 AnyTask = Task | Callable[[], Any]
 
 
 def is_named(task: Any) -> TypeGuard[Task]:
-    """Whether a task is one that the server runs: an id or a model."""
-    return isinstance(task, str | os.PathLike | Mapping)
+    """Whether a task is one that the server runs."""
+    return isinstance(task, str | os.PathLike | Mapping | Sequence | Tables)
 
 
 def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tuple[str, dict[str, Any]]:
@@ -27,7 +29,8 @@ def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tup
     # To a solver, a limit that was given asks for a finite horizon, and a model's own does not.
     options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")) if to_play else None)
     if "model" in options:
-        options = options | {"model": _content(options["model"])}
+        model = _content(options["model"])
+        options = options | {"model": model.own_copy() if to_play and isinstance(model, Attachment) else model}
     for name in ("sensors", "noise_scale"):
         if name in options:
             options = options | {name: _plain.plain(options[name])}
@@ -39,7 +42,11 @@ def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tup
 def _content(model: Any) -> Any:
     if isinstance(model, os.PathLike) or (isinstance(model, str) and not ("\n" in model or model.startswith("{"))):
         path = Path(model).expanduser()
-        return {"file": path.name, "base64": base64.b64encode(path.read_bytes()).decode()}
+        return Attachment(path.name, [path.read_bytes()])
+    if isinstance(model, Attachment):
+        return model
+    if _arrays.recognises(model):
+        return _arrays.attachment(model)
     if _toy_text.is_env(model):
         model = _toy_text.read(model)
     return _plain.plain(model)

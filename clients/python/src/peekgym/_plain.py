@@ -10,3 +10,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {k.item() if isinstance(k, np.generic) else k: plain(v) for k, v in value.items()}
     return value
+
+
+def name(value: Any) -> str:
+    return str(value)

@@ -22,6 +22,8 @@ from peekgym.wrapping import Layer, wrap
 # The most environments that a function is asked for.
 MOST_COPIES = 32
 Mask = NDArray[np.bool_]
+# A policy's way to begin episodes from a seed, and its way to act.
+Actor = tuple[Callable[[int], object], Callable[[Any], Any]]
 
 
 class Stage:
@@ -45,10 +47,9 @@ class Stage:
         endings = batch.step(action)[2]
         return self._observe(), batch.columns["terminated"] | batch.columns["truncated"] if endings else None
 
-    def play(
-        self, begin: Callable[[int], object], act: Callable[[Any], Any], seed: int, count: int
-    ) -> Iterator[NDArray[Any]]:
-        """Plays an episode in each of the first ``count`` lanes, and yields those lanes as they end."""
+    def play(self, actor: Actor, seed: int, count: int, keep: Callable[[NDArray[Any]], object]) -> None:
+        """Plays an episode in each of the first ``count`` lanes, and gives ``keep`` those lanes as they end."""
+        begin, act = actor
         begin(seed)
         observation = self.reset(seed)
         running = np.arange(self.lanes) < count
@@ -62,7 +63,7 @@ class Stage:
                 lanes = np.flatnonzero(ended & running)
                 running[lanes] = False
                 left -= len(lanes)
-                yield lanes
+                keep(lanes)
 
 
 class ReadyStage(Stage):
@@ -171,8 +172,7 @@ def _borrow(
 
 
 @contextlib.contextmanager
-def actor(policy: Any, stage: Stage) -> Iterator[tuple[Callable[[int], object], Callable[[Any], Any]]]:
-    """Gives a policy's way to begin episodes from a seed, and its way to act."""
+def actor(policy: Any, stage: Stage) -> Iterator[Actor]:
     if not isinstance(policy, Policy):
         reset = getattr(policy, "reset", lambda: None)
         yield (lambda _: reset()), policy

@@ -27,7 +27,7 @@ class Stream:
         self.timeout = timeout
         self.socket.settimeout(timeout)
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes | memoryview) -> None:
         self.socket.sendall(data)
 
     def receive(self, buffer: memoryview) -> int:

@@ -10,6 +10,7 @@ import struct
 import threading
 from collections import deque
 from time import perf_counter
+from typing import Any
 
 from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.protocol import State
@@ -163,6 +164,18 @@ class WebSocket:
                 raise ConnectionError(self._farewell())
             (self._protocol.send_text if text else self._protocol.send_binary)(message)
             self._flush()
+
+    def send_pieces(self, pieces: list[Any], *, is_private: bool) -> None:
+        """Sends bytes and arrays of bytes as one binary message."""
+        if not is_private:
+            self.send(b"".join(pieces), text=False)
+            return
+        # Masking guards proxies, and there is none on the way to a private server. A key of zeros spares a copy.
+        with self._lock:
+            self.stream.send(frame_header(sum(map(len, pieces)), MASKED) + bytes(4))
+            for piece in pieces:
+                if len(piece):
+                    self.stream.send(memoryview(piece))
 
     def receive(self) -> str | bytes:
         """Reads the next message."""

@@ -1,6 +1,7 @@
 """Measures a Python policy as ``peekgym eval`` measures a Go one. The server adds up the totals."""
 
 import contextlib
+import functools
 import json
 import os
 import uuid
@@ -52,13 +53,13 @@ def evaluate(
     """
     with (
         _stages.open_stage(policy, task, episodes, options, batched=batched, totals=True) as stage,
-        _stages.actor(policy, stage) as (begin, act),
+        _stages.actor(policy, stage) as actor,
     ):
         played = _Played(stage, episodes, seed, name or (policy.agent if isinstance(policy, Policy) else "python"))
         try:
             for first in range(0, episodes, stage.lanes):
-                for lanes in stage.play(begin, act, seed + first, min(stage.lanes, episodes - first)):
-                    played.keep(first, lanes)
+                count = min(stage.lanes, episodes - first)
+                stage.play(actor, seed + first, count, functools.partial(played.keep, first))
             return played.score(with_optimum=True)
         except BaseException as error:
             played.attach_to(error)

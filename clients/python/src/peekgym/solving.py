@@ -1,17 +1,16 @@
 """Exact answers for tabular tasks, computed by the server."""
 
-import contextlib
-import numbers
-import re
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from peekgym import _arrays, _spare
 from peekgym._connection import Address, Connection
 from peekgym._model import Task, resolve
+from peekgym._names import Names
+from peekgym._tables import Tables
 from peekgym.errors import InvalidInput
 
 
@@ -40,10 +39,19 @@ def _records(value: Any) -> Any:
 def ask(verb: str, task: Task, keywords: dict[str, Any], budget: float = 0, /, **arguments: Any) -> dict[str, Any]:
     """Runs one of the server's jobs. The keywords are those of ``gymnasium.make``."""
     address, options = Address.split(keywords)
+    # Those who solve arrays tend to solve many, and each takes less time than the server does to start.
+    is_own = not (address.url or os.environ.get("PEEKGYM_URL"))
+    keeps = is_own and _arrays.recognises(options.get("model", task))
     name, options = resolve(task, options, to_play=False)
-    with contextlib.closing(Connection(address)) as connection:
-        connection.extend_timeout(budget)
+    connection = (_spare.take() if keeps else None) or Connection(address)
+    try:
+        connection.set_timeout(address.timeout + budget)
         return connection.call(verb, task=name, options=options, arguments=arguments)
+    finally:
+        if keeps and not connection.broken:
+            _spare.keep(connection)
+        else:
+            connection.close()
 
 
 def solve(
@@ -74,7 +82,7 @@ def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **option
     An action is its name or its number. The ``states`` of a solution also serve.
     """
     reply = ask("tables", task, options, outcomes=False)
-    states, actions = _Names("state", reply["states"]), _Names("action", reply["actions"])
+    states, actions = Names("state", reply["states"]), Names("action", reply["actions"])
     if isinstance(policy, Mapping):
         by_state = {states.find(state): entry for state, entry in policy.items()}
         if len(by_state) < len(policy):
@@ -84,25 +92,7 @@ def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **option
     return PolicyValue(ask("value", task, options, policy=choices))
 
 
-class _Names:
-    """A model's states or actions. A number stands for a position only where it could not be taken for a name."""
-
-    def __init__(self, kind: str, names: list[Any]) -> None:
-        self.kind, self.names = kind, names
-        self.positions = {str(name): position for position, name in enumerate(names)}
-        self.numbers_are_names = any(re.fullmatch(r"-?\d+", name) for name in self.positions)
-
-    def find(self, name: Any) -> int:
-        if isinstance(name, numbers.Real | np.bool_) and float(name).is_integer() and str(name) not in self.positions:
-            name = position = int(float(name))
-            if not self.numbers_are_names and 0 <= position < len(self.names):
-                return position
-        if str(name) not in self.positions:
-            raise InvalidInput(f"unknown {self.kind} {name!r}; the task has {self.names!r:.200}")
-        return self.positions[str(name)]
-
-
-def _choice(entry: Any, sensing: str, names: _Names) -> dict[str, Any]:
+def _choice(entry: Any, sensing: str, names: Names) -> dict[str, Any]:
     if entry is None:
         return {}
     if isinstance(entry, Mapping):
@@ -118,37 +108,17 @@ def _choice(entry: Any, sensing: str, names: _Names) -> dict[str, Any]:
     return {"controls": [names.find(action)], "interval": ticks}
 
 
-@dataclass(frozen=True)
-class Tables:
-    """A task's model. ``outcomes`` holds it sparsely, and the properties spell it out."""
-
-    states: list[Any]
-    actions: list[Any]
-    start: NDArray[np.float64]
-    discount: float
-    #: A record array with the fields state, action, next, probability, reward and ends.
-    outcomes: NDArray[np.void]
-
-    @property
-    def transitions(self) -> NDArray[np.float64]:
-        """The probabilities, by action, state and next state."""
-        dense, o = np.zeros((len(self.actions), len(self.states), len(self.states))), self.outcomes
-        np.add.at(dense, (o["action"], o["state"], o["next"]), o["probability"])
-        return dense
-
-    @property
-    def rewards(self) -> NDArray[np.float64]:
-        """The expected task rewards, by state and action."""
-        dense, o = np.zeros((len(self.states), len(self.actions))), self.outcomes
-        np.add.at(dense, (o["state"], o["action"]), o["probability"] * o["reward"])
-        return dense
-
-
 _OUTCOME = [("state", int), ("action", int), ("next", int), ("probability", float), ("reward", float), ("ends", bool)]
 
 
 def tables(task: Task, **options: Any) -> Tables:
     """Returns the tables that the sampler and the solvers read."""
-    reply = ask("tables", task, options, outcomes=True)
-    outcomes = np.array([tuple(row) for row in reply["outcomes"]], _OUTCOME)
-    return Tables(reply["states"], reply["actions"], np.array(reply["start"], float), reply["discount"], outcomes)
+    reply = ask("tables", task, options, outcomes=True, arrays=True)
+    states, actions, arrays = reply["states"], reply["actions"], reply["arrays"]
+    outcomes = np.empty(len(arrays["state"]), _OUTCOME)
+    for name, _ in _OUTCOME:
+        outcomes[name] = arrays[name]
+    available = ~arrays["unavailable"].reshape(len(states), len(actions)) if len(arrays["unavailable"]) else None
+    idle = None if reply["idle"] is None else actions[reply["idle"]]
+    start = np.array(reply["start"], float)
+    return Tables(states, actions, start, reply["discount"], outcomes, idle, reply["max_ticks"], available)

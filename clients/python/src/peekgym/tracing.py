@@ -29,16 +29,19 @@ def record(
     """
     with (
         _stages.open_stage(policy, task, episodes, options, batched=batched, trace=True) as stage,
-        _stages.actor(policy, stage) as (begin, act),
+        _stages.actor(policy, stage) as actor,
         Progress(progress) as line,
     ):
         tape = _Tape(stage, episodes)
+
+        def keep(lanes: NDArray[Any]) -> None:
+            tape.finished[tape.first + lanes] = True
+            line.say(f"{tape.finished.sum()} of {episodes} episodes are recorded")
+
         try:
             for first in range(0, episodes, stage.lanes):
                 tape.first = first
-                for lanes in stage.play(begin, act, seed + first, min(stage.lanes, episodes - first)):
-                    tape.finished[first + lanes] = True
-                    line.say(f"{tape.finished.sum()} of {episodes} episodes are recorded")
+                stage.play(actor, seed + first, min(stage.lanes, episodes - first), keep)
             return tape.trace()
         except BaseException as error:
             if tape.finished.any():

@@ -61,7 +61,9 @@ def sample(observation, truth):
 @pytest.mark.parametrize(("name", "options"), [("Hopper-v5", {"noise_scale": 0.01}), ("LunarLander-v3", {})])
 def test_ppo_improves_under_noise(name, options):
     policy = peekgym.train(TASKS[name], steps=80_000, sensing="noise", cost=0.01, **options)
-    before = peekgym.evaluate(peekgym.train(TASKS[name], "random", sensing="noise", **options), TASKS[name], 20, sensing="noise", **options)
+    before = peekgym.evaluate(
+        peekgym.train(TASKS[name], "random", sensing="noise", **options), TASKS[name], 20, sensing="noise", **options
+    )
     after = peekgym.evaluate(policy, TASKS[name], 20, sensing="noise", **options)
     assert after.task_return.low > before.task_return.high
 
@@ -82,6 +84,8 @@ def test_stable_baselines3_trains_on_it_and_is_evaluated_inside_its_wrappers():
 
 
 def test_stable_baselines3_takes_an_image_with_its_age():
-    model = PPO("MultiInputPolicy", peekgym.wrap(picture(), sensing="skip", cost=0.01), n_steps=64, n_epochs=1).learn(64)
+    model = PPO("MultiInputPolicy", peekgym.wrap(picture(), sensing="skip", cost=0.01), n_steps=64, n_epochs=1).learn(
+        64
+    )
     result = peekgym.evaluate(model.predict, picture, 2, sensing="skip", cost=0.01, max_ticks=9)
     assert result.cost.mean == pytest.approx(0.01 * result.looks.mean)
