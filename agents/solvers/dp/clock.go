@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -39,9 +40,22 @@ type clockSearch struct {
 	// swept adds up the periods that have been solved for. Past patience, long ones are only sampled, and sampled is set.
 	swept   int
 	sampled bool
+	// solved has the latest solvers' values, as first guesses for like periods.
+	solved []guess
 }
 
 const patience, longPeriod = 500_000, 256
+
+// manyStates is the size past which the order of the search matters to its speed.
+const manyStates = 256
+
+// guess is the values that were found for intervals up to longest.
+type guess struct {
+	longest Ticks
+	values  []float64
+}
+
+const guessesKept = 16
 
 // clocks solves for the period 1, and for the best period. Either is nil if its values are not finite.
 func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, best *Clock) {
@@ -59,12 +73,11 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 	if likeliest := optimum.decisions[start].ticks; likeliest <= c.last {
 		c.try(ctx, likeliest)
 	}
-	for period := Ticks(2); period <= c.last; period *= 2 {
-		c.try(ctx, period)
-		if c.best == nil || c.best.Period != period {
-			break
-		}
+	// Values often dip after the shortest periods and then rise for long. Each step of that rise would be solved in full.
+	if c.states > manyStates {
+		c.climb(ctx, 32)
 	}
+	c.climb(ctx, 2)
 	if never != nil && p.discount < 1 {
 		c.last = min(c.last, c.lastThatMayGain(never))
 	}
@@ -79,6 +92,16 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 	return everyTick, c.best
 }
 
+// climb doubles a period while that gains.
+func (c *clockSearch) climb(ctx context.Context, period Ticks) {
+	for ; period/2 < c.last; period *= 2 {
+		c.try(ctx, min(period, c.last))
+		if c.best == nil || c.best.Period != period {
+			return
+		}
+	}
+}
+
 // lastThatMayGain returns the period past which even playing the optimum from the first look on would not beat the best clock.
 func (c *clockSearch) lastThatMayGain(never *Clock) Ticks {
 	lead := 0.0
@@ -91,19 +114,37 @@ func (c *clockSearch) lastThatMayGain(never *Clock) Ticks {
 	return Ticks(min(max(ticks, 1), maxInterval))
 }
 
-// from returns a solver for a range of intervals. It begins at the optimum's values, which are too high.
+// from returns a solver for a range of intervals. It begins at the values of the nearest range, or else the optimum's.
 func (c *clockSearch) from(shortest, longest Ticks) *intervals {
 	v := c.intervals(shortest, longest)
+	v.sketch = c.optimum.sketch
 	copy(v.values, c.optimum.values)
+	if len(c.solved) > 0 && c.states > manyStates {
+		distance := func(g guess) float64 { return math.Abs(math.Log(float64(g.longest) / float64(longest))) }
+		nearest := slices.MinFunc(c.solved, func(a, b guess) int { return cmp.Compare(distance(a), distance(b)) })
+		copy(v.values, nearest.values)
+	}
 	c.swept += int(v.reach())
 	return v
+}
+
+// beats runs a solver, and reports whether its start value is above the best clock's.
+func (c *clockSearch) beats(ctx context.Context, v *intervals) bool {
+	reached, err := v.solve(ctx, c.toBeat(c.best))
+	if err != nil {
+		return false
+	}
+	if len(c.solved) == guessesKept {
+		c.solved = slices.Delete(c.solved, 0, 1)
+	}
+	c.solved = append(c.solved, guess{v.longest, v.values})
+	return reached && c.startValue(v.values) > c.toBeat(c.best)
 }
 
 // solve returns the clock of a period, if it is the best yet.
 func (c *clockSearch) solve(ctx context.Context, period Ticks) *Clock {
 	v := c.from(period, period)
-	reached, err := v.solve(ctx, c.toBeat(c.best))
-	if err != nil || !reached || c.startValue(v.values) <= c.toBeat(c.best) || v.checkDuration(ctx) != nil {
+	if !c.beats(ctx, v) || v.checkDuration(ctx) != nil {
 		return nil
 	}
 	return &Clock{period, c.startValue(v.values), Schedule{v.policy()}}
@@ -120,7 +161,7 @@ func (c *clockSearch) try(ctx context.Context, period Ticks) {
 func (c *clockSearch) rulesOut(ctx context.Context, shortest, longest Ticks) bool {
 	// On a large model, ruling out all longer periods at once costs more than trying those up to the last.
 	// With no discount there is no last but the solver's limit.
-	if longest == Never && c.states > 256 && c.discount < 1 {
+	if longest == Never && c.states > manyStates && c.discount < 1 {
 		return false
 	}
 	if longest != Never && c.best != nil && shortest <= c.best.Period && c.best.Period <= longest {
@@ -128,8 +169,7 @@ func (c *clockSearch) rulesOut(ctx context.Context, shortest, longest Ticks) boo
 	}
 	v := c.from(shortest, longest)
 	v.hasty = true
-	reached, err := v.solve(ctx, c.toBeat(c.best))
-	return err != nil || !reached || c.startValue(v.values) <= c.toBeat(c.best)
+	return !c.beats(ctx, v)
 }
 
 func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
@@ -145,8 +185,14 @@ func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
 		c.try(ctx, middle)
 		c.sampled = true
 	case !c.rulesOut(ctx, shortest, longest):
-		c.explore(ctx, shortest, middle)
-		c.explore(ctx, middle+1, longest)
+		halves := [][2]Ticks{{shortest, middle}, {middle + 1, longest}}
+		// The half that is nearer the best clock is likelier to hold a better one.
+		if c.states > manyStates && longest != Never && c.best != nil && c.best.Period > middle {
+			slices.Reverse(halves)
+		}
+		for _, half := range halves {
+			c.explore(ctx, half[0], half[1])
+		}
 	}
 }
 

@@ -40,10 +40,14 @@ type evaluator struct {
 	marked  []bool
 	// size is about the bytes of the suffixes.
 	size int
+	// sketch may be shared with the evaluators of like policies.
+	sketch *sketch
+	// tooWide is set once a sketch has not fitted. Later policies are much the same.
+	tooWide bool
 }
 
 func (p *problem) evaluator() *evaluator {
-	return &evaluator{problem: p, marked: make([]bool, p.states)}
+	return &evaluator{problem: p, marked: make([]bool, p.states), sketch: &sketch{problem: p}}
 }
 
 func (e *evaluator) use(policy Policy) {
@@ -78,6 +82,19 @@ func (e *evaluator) use(policy Policy) {
 	}
 	e.need("suffixes", 2*(e.size+16*e.states*len(e.scratch)))
 	e.equations = system{apply: e.advance, b: e.sum(e.rewards), sizes: e.sum(e.rewards.sizes()), grain: grains, floor: e.floor()}
+	e.equations.precondition = e.preconditioner(policy)
+}
+
+// preconditioner keeps the factors of an earlier policy until GMRES is slow with them. It sketches this one at most once.
+func (e *evaluator) preconditioner(policy Policy) func(context.Context, bool) func(dst, b []float64) {
+	current := false
+	return func(ctx context.Context, slow bool) func(dst, b []float64) {
+		if slow && !current && !e.tooWide {
+			e.tooWide = !e.sketch.update(ctx, policy)
+			current = true
+		}
+		return e.sketch.inverse
+	}
 }
 
 // sizes adds up the magnitudes of what a payoff does.

@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/blas"
@@ -8,11 +9,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// preconditionedSteps ends a round early, since one that needs more has a stale preconditioner.
+const preconditionedSteps = 12
+
 // gmres is one round of Saad and Schultz's method for (I - A)·x = b.
 type gmres struct {
 	apply func(dst, x []float64)
-	size  int
-	basis [][]float64
+	// inverse roughly solves the equations, and preconditions them on the right. It may be nil.
+	inverse func(dst, b []float64)
+	size    int
+	basis   [][]float64
 }
 
 func (g *gmres) vector(k, n int) []float64 {
@@ -23,16 +29,23 @@ func (g *gmres) vector(k, n int) []float64 {
 }
 
 // improve moves x, whose residual is given, until the residual's norm is below goal or the round is over.
-func (g *gmres) improve(x, residual []float64, goal float64) {
+// It reports whether the round was too short.
+func (g *gmres) improve(ctx context.Context, x, residual []float64, goal float64) (tooShort bool) {
+	scratch := make([]float64, len(x))
 	upper := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, Stride: g.size, Data: make([]float64, g.size*g.size)}
 	cos, sin := make([]float64, g.size), make([]float64, g.size)
 	column, rhs := make([]float64, g.size+1), make([]float64, g.size+1)
 	rhs[0] = floats.Norm(residual, 2)
 	floats.ScaleTo(g.vector(0, len(x)), 1/rhs[0], residual)
-	for k := 0; k < g.size && math.Abs(rhs[k]) > goal; k++ {
+	steps := g.size
+	if g.inverse != nil {
+		steps = min(steps, preconditionedSteps)
+	}
+	for k := 0; k < steps && math.Abs(rhs[k]) > goal && ctx.Err() == nil; k++ {
 		w := g.vector(k+1, len(x))
-		g.apply(w, g.basis[k])
-		floats.SubTo(w, g.basis[k], w)
+		direction := g.precondition(scratch, g.basis[k])
+		g.apply(w, direction)
+		floats.SubTo(w, direction, w)
 		for j, v := range g.basis[:k+1] {
 			column[j] = floats.Dot(w, v)
 			floats.AddScaled(w, -column[j], v)
@@ -53,7 +66,19 @@ func (g *gmres) improve(x, residual []float64, goal float64) {
 		upper.N = k + 1
 	}
 	blas64.Trsv(blas.NoTrans, upper, blas64.Vector{N: upper.N, Inc: 1, Data: rhs})
+	clear(scratch)
 	for j, v := range g.basis[:upper.N] {
-		floats.AddScaled(x, rhs[j], v)
+		floats.AddScaled(scratch, rhs[j], v)
 	}
+	floats.Add(x, g.precondition(scratch, scratch))
+	return math.Abs(rhs[steps]) > goal
+}
+
+// precondition returns v with the inverse applied. It may use dst for that.
+func (g *gmres) precondition(dst, v []float64) []float64 {
+	if g.inverse == nil {
+		return v
+	}
+	g.inverse(dst, v)
+	return dst
 }

@@ -3,6 +3,7 @@ package dp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -16,12 +17,31 @@ type system struct {
 	b, sizes, grain []float64
 	// floor is what counts as nothing beside any reward.
 	floor float64
+	// precondition returns what roughly solves the equations, or nil. That takes work, so it is told
+	// whether GMRES has proved slow without. It may itself be nil.
+	precondition func(ctx context.Context, slow bool) (inverse func(dst, b []float64))
+	// latest is A·multiplied.
+	multiplied, latest []float64
+}
+
+// product returns A·x, which must not be changed. A residual and its noise often ask for the same one.
+func (s *system) product(x []float64) []float64 {
+	if !slices.Equal(x, s.multiplied) {
+		s.multiplied = slices.Clone(x)
+		s.latest = make([]float64, len(x))
+		s.apply(s.latest, x)
+	}
+	return s.latest
 }
 
 // noise returns how far rounding may put each equation out.
 func (s *system) noise(x []float64) []float64 {
 	noise := make([]float64, len(x))
-	s.apply(noise, magnitudes(x))
+	if slices.Min(x) >= 0 || slices.Max(x) <= 0 {
+		noise = magnitudes(s.product(x))
+	} else {
+		s.apply(noise, magnitudes(x))
+	}
 	for i := range noise {
 		noise[i] = s.grain[i]*(s.sizes[i]+noise[i]) + s.floor
 	}
@@ -29,8 +49,7 @@ func (s *system) noise(x []float64) []float64 {
 }
 
 func (s *system) residual(dst, x []float64) {
-	s.apply(dst, x)
-	floats.Add(dst, s.b)
+	floats.AddTo(dst, s.product(x), s.b)
 	floats.Sub(dst, x)
 }
 
@@ -72,23 +91,32 @@ func (s *system) solve(ctx context.Context, x []float64, enough precision) error
 	now := s.measure(x, enough)
 	// stalled counts the products since the norm was last 1% below mark.
 	patience, stalled, mark := g.size, 0, now.norm
+	slow, mayPrecondition := false, s.precondition != nil
 	for !(now.worst <= 1) && ctx.Err() == nil {
+		if mayPrecondition {
+			g.inverse = s.precondition(ctx, slow)
+		}
 		before := now.norm
 		copy(trial, x)
-		g.improve(trial, now.residual, before*max(1/now.worst/2, 1e-14))
+		wasSlow := slow
+		slow = g.improve(ctx, trial, now.residual, before*max(1/now.worst/2, 1e-14))
 		if after := s.measure(trial, enough); after.norm < before {
 			copy(x, trial)
 			now = after
 		}
-		if now.norm < 0.7*before {
+		// A poor round with stale factors says nothing of fresh ones.
+		if now.norm < 0.7*before || mayPrecondition && slow && !wasSlow {
 			continue
 		}
 		if now.worst <= 100 && enough == exact {
 			return nil // Rounding in long strings allows no better.
 		}
-		for range patience {
-			s.residual(trial, x)
-			floats.Add(x, trial)
+		if g.inverse != nil {
+			g.inverse, mayPrecondition = nil, false
+		}
+		for i := 0; i < patience && ctx.Err() == nil; i++ {
+			s.apply(trial, x)
+			floats.AddTo(x, trial, s.b)
 		}
 		now = s.measure(x, enough)
 		stalled += patience
@@ -104,7 +132,8 @@ func (s *system) solve(ctx context.Context, x []float64, enough precision) error
 
 // spreadOut returns how far the solution may move if each equation is out by the given amount.
 func (s *system) spreadOut(ctx context.Context, amounts []float64) ([]float64, error) {
-	rough := system{s.apply, amounts, amounts, s.grain, s.floor / 8}
+	rough := *s
+	rough.b, rough.sizes, rough.floor = amounts, amounts, s.floor/8
 	moved := make([]float64, len(amounts))
 	err := rough.solve(ctx, moved, precision{share: 0.25})
 	// Solving so roughly can fall short by a quarter.

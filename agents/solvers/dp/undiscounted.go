@@ -45,7 +45,7 @@ func (e *evaluator) finishing(ctx context.Context) []float64 {
 // spread makes reached 1 in every state from which the policy in use can get to one where it is.
 func (e *evaluator) spread(ctx context.Context, reached []float64) {
 	next := make([]float64, e.states)
-	for grew := true; grew && ctx.Err() == nil; {
+	for grew := true; grew && e.mayGrow(reached) && ctx.Err() == nil; {
 		e.advance(next, reached)
 		grew = false
 		for state, x := range next {
@@ -56,9 +56,20 @@ func (e *evaluator) spread(ctx context.Context, reached []float64) {
 	}
 }
 
+// mayGrow reports whether some state is reached, and one that decides is not.
+func (e *evaluator) mayGrow(reached []float64) bool {
+	for state, decides := range e.decides {
+		if decides && reached[state] == 0 {
+			return slices.Max(reached) > 0
+		}
+	}
+	return false
+}
+
 // startFinite makes decisions whose values are finite. Policy iteration from them stays finite unless the optimum
 // is not. Where a state can earn nothing for ever it does so, since no single improvement would discover that.
 func (v *intervals) startFinite(ctx context.Context) error {
+	guess := slices.Clone(v.values)
 	v.improve(ctx, false)
 	if v.shortest == 1 {
 		for i, idles := range slices.Backward(v.idleChoices()) {
@@ -80,7 +91,7 @@ func (v *intervals) startFinite(ctx context.Context) error {
 			return true
 		})
 	}
-	clear(v.values)
+	copy(v.values, guess)
 	return v.evaluate(ctx, v.values, v.policy(), exact)
 }
 
