@@ -12,6 +12,8 @@ var (
 	dotsAVX2, dotsAVX512           func(c *float32, cRow int, a *float32, aRow int, b *float32, bRow, n int)
 	tanhAVX2, tanhAVX512           func(x *float32, n int, table *[16]float32)
 	tanhSlopeAVX2, tanhSlopeAVX512 func(dx, y *float32, n int)
+	mixAVX2, mixAVX512             func(dst, rows *[8]float64, picks *int32, weights *float64, n int)
+	stencilAVX2, stencilAVX512     func(dst, x, weights *float64, offsets *int, count, n int)
 	narrowAVX2                     func(dst *float32, src *int64, n int) bool
 	widenAVX2                      func(dst *int64, src *float32, n int)
 	countsAVX2                     func(x *float32, n int, high *[8]float32) bool

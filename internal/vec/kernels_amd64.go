@@ -20,6 +20,12 @@ func tanhAVX2(x *float32, n int, table *[16]float32)
 func tanhSlopeAVX2(dx *float32, y *float32, n int)
 
 //go:noescape
+func mixAVX2(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64, n int)
+
+//go:noescape
+func stencilAVX2(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
+
+//go:noescape
 func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
 
 //go:noescape
@@ -33,6 +39,12 @@ func tanhAVX512(x *float32, n int, table *[16]float32)
 
 //go:noescape
 func tanhSlopeAVX512(dx *float32, y *float32, n int)
+
+//go:noescape
+func mixAVX512(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64, n int)
+
+//go:noescape
+func stencilAVX512(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
 
 //go:noescape
 func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)

@@ -373,6 +373,97 @@ loop:
 	VZEROUPPER
 	RET
 
+// func mixAVX2(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64, n int)
+// Requires: AVX
+TEXT ·mixAVX2(SB), NOSPLIT, $0-40
+	MOVQ   rows+8(FP), AX
+	MOVQ   picks+16(FP), CX
+	MOVQ   weights+24(FP), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   n+32(FP), BX
+	XORQ   SI, SI
+
+loop:
+	MOVLQSX      (CX)(SI*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSD (DX)(SI*8), Y4
+	VMULPD       (AX)(DI*1), Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       32(AX)(DI*1), Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	INCQ         SI
+	CMPQ         SI, BX
+	JGE          done
+	MOVLQSX      (CX)(SI*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSD (DX)(SI*8), Y4
+	VMULPD       (AX)(DI*1), Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	VMULPD       32(AX)(DI*1), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	INCQ         SI
+	CMPQ         SI, BX
+	JL           loop
+
+done:
+	MOVQ    dst+0(FP), AX
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD Y0, (AX)
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func stencilAVX2(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
+// Requires: AVX
+TEXT ·stencilAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ offsets+24(FP), BX
+	MOVQ count+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+loop:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+
+inner:
+	MOVQ    (BX)(R9*8), R10
+	ADDQ    R8, R10
+	VMOVUPD (CX)(R10*8), Y4
+	VMULPD  (DX), Y4, Y4
+	VADDPD  Y4, Y0, Y0
+	VMOVUPD 32(CX)(R10*8), Y4
+	VMULPD  32(DX), Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 64(CX)(R10*8), Y4
+	VMULPD  64(DX), Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPD 96(CX)(R10*8), Y4
+	VMULPD  96(DX), Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	ADDQ    $0x00000080, DX
+	INCQ    R9
+	CMPQ    R9, SI
+	JL      inner
+	VMOVUPD Y0, (AX)(R8*8)
+	VMOVUPD Y1, 32(AX)(R8*8)
+	VMOVUPD Y2, 64(AX)(R8*8)
+	VMOVUPD Y3, 96(AX)(R8*8)
+	ADDQ    $0x10, R8
+	CMPQ    R8, DI
+	JL      loop
+	VZEROUPPER
+	RET
+
 // func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sinCosAVX512(SB), NOSPLIT, $0-40
@@ -759,6 +850,79 @@ loop:
 	ADDQ         $0x10, BX
 	CMPQ         BX, DX
 	JL           loop
+	VZEROUPPER
+	RET
+
+// func mixAVX512(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mixAVX512(SB), NOSPLIT, $0-40
+	MOVQ   rows+8(FP), AX
+	MOVQ   picks+16(FP), CX
+	MOVQ   weights+24(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   n+32(FP), BX
+	XORQ   SI, SI
+
+loop:
+	MOVLQSX      (CX)(SI*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSD (DX)(SI*8), Z2
+	VMULPD       (AX)(DI*1), Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	INCQ         SI
+	CMPQ         SI, BX
+	JGE          done
+	MOVLQSX      (CX)(SI*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSD (DX)(SI*8), Z2
+	VMULPD       (AX)(DI*1), Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	INCQ         SI
+	CMPQ         SI, BX
+	JL           loop
+
+done:
+	MOVQ    dst+0(FP), AX
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func stencilAVX512(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stencilAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ offsets+24(FP), BX
+	MOVQ count+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+loop:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	XORQ   R9, R9
+
+inner:
+	MOVQ    (BX)(R9*8), R10
+	ADDQ    R8, R10
+	VMOVUPD (CX)(R10*8), Z2
+	VMULPD  (DX), Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD 64(CX)(R10*8), Z2
+	VMULPD  64(DX), Z2, Z2
+	VADDPD  Z2, Z1, Z1
+	ADDQ    $0x00000080, DX
+	INCQ    R9
+	CMPQ    R9, SI
+	JL      inner
+	VMOVUPD Z0, (AX)(R8*8)
+	VMOVUPD Z1, 64(AX)(R8*8)
+	ADDQ    $0x10, R8
+	CMPQ    R8, DI
+	JL      loop
 	VZEROUPPER
 	RET
 

@@ -16,6 +16,8 @@ func main() {
 		dots(set)
 		tanh(set)
 		tanhSlope(set)
+		mix(set)
+		stencil(set)
 	}
 	interleave()
 	unzip()
