@@ -46,9 +46,6 @@ type clockSearch struct {
 
 const patience, longPeriod = 500_000, 256
 
-// manyStates is the size past which the order of the search matters to its speed.
-const manyStates = 256
-
 // guess is the values that were found for intervals up to longest.
 type guess struct {
 	longest Ticks
@@ -116,8 +113,7 @@ func (c *clockSearch) lastThatMayGain(never *Clock) Ticks {
 
 // from returns a solver for a range of intervals. It begins at the values of the nearest range, or else the optimum's.
 func (c *clockSearch) from(shortest, longest Ticks) *intervals {
-	v := c.intervals(shortest, longest)
-	v.sketch = c.optimum.sketch
+	v := c.optimum.sibling(longest).intervalsFrom(shortest)
 	copy(v.values, c.optimum.values)
 	if len(c.solved) > 0 && c.states > manyStates {
 		distance := func(g guess) float64 { return math.Abs(math.Log(float64(g.longest) / float64(longest))) }

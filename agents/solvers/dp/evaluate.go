@@ -31,6 +31,7 @@ func (s *suffix) after(action int32) *suffix {
 // evaluator finds the values of one policy after another.
 type evaluator struct {
 	*problem
+	layouts
 	// The strings that end in a look, and those that end by holding an action for ever.
 	looking, holding suffix
 	// equations are those of the policy in use.
@@ -38,16 +39,23 @@ type evaluator struct {
 	// scratch has a pair of vectors for each fork on the way to a suffix.
 	scratch [][2][]float64
 	marked  []bool
+	all     []int32
 	// size is about the bytes of the suffixes.
-	size int
-	// sketch may be shared with the evaluators of like policies.
+	size   int
 	sketch *sketch
 	// tooWide is set once a sketch has not fitted. Later policies are much the same.
 	tooWide bool
+	// alwaysEnds is set if every policy that it will be given is known to end the episode.
+	alwaysEnds bool
 }
 
 func (p *problem) evaluator() *evaluator {
-	return &evaluator{problem: p, marked: make([]bool, p.states), sketch: &sketch{problem: p}}
+	return &evaluator{problem: p, layouts: p.layOut(), marked: make([]bool, p.states), sketch: &sketch{problem: p}}
+}
+
+// sibling returns an evaluator with another cap, which shares this one's layouts and sketch. They must take turns.
+func (e *evaluator) sibling(longest Ticks) *evaluator {
+	return &evaluator{problem: e.capped(longest), layouts: e.layouts, marked: make([]bool, e.states), sketch: e.sketch}
 }
 
 func (e *evaluator) use(policy Policy) {
@@ -85,11 +93,11 @@ func (e *evaluator) use(policy Policy) {
 	e.equations.precondition = e.preconditioner(policy)
 }
 
-// preconditioner keeps the factors of an earlier policy until GMRES is slow with them. It sketches this one at most once.
+// preconditioner keeps the factors of an earlier policy until GMRES is slow with them, unless new ones are cheap.
 func (e *evaluator) preconditioner(policy Policy) func(context.Context, bool) func(dst, b []float64) {
 	current := false
 	return func(ctx context.Context, slow bool) func(dst, b []float64) {
-		if slow && !current && !e.tooWide {
+		if !current && !e.tooWide && (slow || e.sketch.cheapToUpdate(policy)) {
 			e.tooWide = !e.sketch.update(ctx, policy)
 			current = true
 		}
@@ -118,16 +126,13 @@ func (e *evaluator) arrange(node *suffix) {
 	}
 	slices.SortStableFunc(node.longer, func(a, b *suffix) int { return cmp.Compare(a.height, b.height) })
 	// Where many states are needed, all are computed: that is quicker than finding which.
-	crowded := func(s *suffix) bool { return len(s.needed) > e.states/2 }
-	if i := slices.IndexFunc(node.longer, crowded); i >= 0 {
-		node.needed = node.longer[i].needed
-		if len(node.needed) < e.states {
-			node.needed = make([]int32, e.states)
-			e.size += 4 * e.states
-			for state := range node.needed {
-				node.needed[state] = int32(state)
-			}
-		}
+	many := e.states / 2
+	if e.hasDiagonals(int(node.action)) {
+		many = e.states / 16
+	}
+	crowded := func(s *suffix) bool { return len(s.needed) > many }
+	if len(node.owners) > many || slices.ContainsFunc(node.longer, crowded) {
+		node.needed = e.everyState()
 		return
 	}
 	mark := func(states []int32) {
@@ -150,22 +155,28 @@ func (e *evaluator) arrange(node *suffix) {
 	e.size += 4 * cap(node.needed)
 }
 
+func (e *evaluator) everyState() []int32 {
+	for state := len(e.all); state < e.states; state++ {
+		e.all = append(e.all, int32(state))
+	}
+	return e.all
+}
+
 // advance sets dst to the discounted mean of x at the next look.
 func (e *evaluator) advance(dst, x []float64) {
 	clear(dst)
-	for _, last := range e.looking.longer {
-		e.walk(dst, last, payoff{}, 0, x, 0)
-	}
+	e.walkLooking(dst, payoff{}, x)
 }
 
 // sum returns the payoff of each state's decision.
 func (e *evaluator) sum(pay payoff) []float64 {
 	sums, nothing := make([]float64, e.states), make([]float64, e.states)
-	for _, last := range e.looking.longer {
-		e.walk(sums, last, pay, pay.lookFee, nothing, 0)
-	}
+	e.walkLooking(sums, pay, nothing)
+	// The value of holding an action may be infinite, which only compressed rows can take.
+	plain := *e
+	plain.layouts = layouts{}
 	for _, last := range e.holding.longer {
-		e.walk(sums, last, pay, 0, pay.held[last.action], 0)
+		plain.walk(sums, last, pay, 0, pay.held[last.action], 0)
 	}
 	return sums
 }
@@ -178,15 +189,13 @@ func (e *evaluator) walk(dst []float64, node *suffix, pay payoff, fee float64, a
 	for turn := 0; ; turn++ {
 		m, values := &e.actions[node.action], e.scratch[forks][turn%2]
 		if len(node.needed) == e.states {
-			m.multiply(values, e.discount, after)
+			e.quickBackup(values, pay, int(node.action), fee, after)
 		} else {
 			for _, state := range node.needed {
 				values[state] = e.discount * m.expect(int(state), after)
-			}
-		}
-		if pay.tick != nil {
-			for _, state := range node.needed {
-				values[state] += pay.tick[node.action][state] - fee
+				if pay.tick != nil {
+					values[state] += pay.tick[node.action][state] - fee
+				}
 			}
 		}
 		for _, state := range node.owners {
@@ -206,7 +215,7 @@ func (e *evaluator) walk(dst []float64, node *suffix, pay payoff, fee float64, a
 // evaluate turns values, which are a first guess, into the policy's own.
 func (e *evaluator) evaluate(ctx context.Context, values []float64, policy Policy, enough precision) error {
 	e.use(policy)
-	if e.discount == 1 {
+	if e.discount == 1 && !e.alwaysEnds {
 		if state := slices.Index(e.finishing(ctx), 0); state >= 0 {
 			return cmp.Or(context.Cause(ctx), e.infinite(state))
 		}

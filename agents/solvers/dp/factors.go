@@ -3,11 +3,13 @@ package dp
 import (
 	"context"
 	"math/bits"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
-	// leastFill is the smallest entry that the factors keep.
-	leastFill = 1e-6
+	// leastFill is the smallest entry that the factors keep. The rest go to the diagonal, so that each row keeps its sum.
+	leastFill = 1e-4
 	// leastPivot stands in for the 0 of a set of states that is never left.
 	leastPivot = 1e-9
 )
@@ -58,7 +60,7 @@ func (f *factors) eliminate(diagonal int32, entries []mass) {
 		f.row[place] += x
 		f.occupied[place>>6] |= 1 << (place & 63)
 	}
-	add(diagonal, 0)
+	pivot := 1.0
 	for _, entry := range entries {
 		place := f.place[entry.state]
 		add(place, entry.weight)
@@ -72,11 +74,10 @@ func (f *factors) eliminate(diagonal int32, entries []mass) {
 			x := f.row[place]
 			f.row[place] = 0
 			switch {
-			case place == diagonal:
-				f.inversePivots[place] = 1 / max(1-x, leastPivot)
-			case x < leastFill:
+			case place == diagonal || x < leastFill:
+				pivot -= x
 			case place > diagonal:
-				f.upper.put(place, x*f.inversePivots[diagonal])
+				f.upper.put(place, x)
 			default:
 				f.lower.put(place, x)
 				for k := f.upper.first[place]; k < f.upper.first[place+1]; k++ {
@@ -88,6 +89,8 @@ func (f *factors) eliminate(diagonal int32, entries []mass) {
 	}
 	f.lower.endRow()
 	f.upper.endRow()
+	f.inversePivots[diagonal] = 1 / max(pivot, leastPivot)
+	floats.Scale(f.inversePivots[diagonal], f.upper.chances(int(diagonal)))
 }
 
 // solve sets dst to about (I - A)⁻¹·b. They may be the same slice.

@@ -31,9 +31,13 @@ type intervals struct {
 
 // intervals returns a solver for the intervals from shortest to longest.
 func (p *problem) intervals(shortest, longest Ticks) *intervals {
+	return p.capped(longest).evaluator().intervalsFrom(shortest)
+}
+
+func (e *evaluator) intervalsFrom(shortest Ticks) *intervals {
 	return &intervals{
-		evaluator: p.capped(longest).evaluator(), shortest: shortest,
-		values: make([]float64, p.states), decisions: make([]decision, p.states), noise: filled(p.states, p.floor()),
+		evaluator: e, shortest: shortest,
+		values: make([]float64, e.states), decisions: make([]decision, e.states), noise: filled(e.states, e.floor()),
 	}
 }
 
@@ -133,15 +137,33 @@ func (v *intervals) improve(ctx context.Context, thorough bool) (p progress) {
 	return p
 }
 
+// contraction bounds the discounted chance that any decision reaches its look.
+func (v *intervals) contraction(ctx context.Context) float64 {
+	if v.discount < 1 || v.states <= manyStates || v.longest == Never {
+		return math.Pow(v.discount, float64(v.shortest))
+	}
+	most := 0.0
+	v.sibling(v.shortest).intervalsFrom(v.shortest).sweep(ctx, payoff{}, filled(v.states, 1), false, func(_ decision, chances []float64) bool {
+		most = max(most, slices.Max(chances))
+		return true
+	})
+	// Endings that are rarer might be only rounding.
+	if most > 0.999 {
+		return 1
+	}
+	return most
+}
+
 // solve runs policy iteration. It gives up, and reports false, once the start value cannot reach floor.
 func (v *intervals) solve(ctx context.Context, floor float64) (bool, error) {
-	if v.discount == 1 {
+	contraction := v.contraction(ctx)
+	v.alwaysEnds = contraction < 1
+	if !v.alwaysEnds {
 		if err := v.startFinite(ctx); err != nil {
 			return false, err
 		}
 		v.noise = v.equations.noise(v.values)
 	}
-	contraction := math.Pow(v.discount, float64(v.shortest))
 	// highest has the best exact values so far. Rounding must not keep policies of equal worth trading places for ever.
 	highest := filled(v.states, math.Inf(-1))
 	settled, circling := false, false

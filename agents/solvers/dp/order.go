@@ -59,7 +59,7 @@ func (p *problem) spanOf(order []int32) (width, drift float64) {
 	}
 	for _, m := range p.actions {
 		for from, state := range order {
-			chances := m.chance[m.first[state]:]
+			chances := m.chances(int(state))
 			for k, next := range m.successors(int(state)) {
 				if place[next] >= 0 {
 					move := chances[k] * float64(place[next]-from)

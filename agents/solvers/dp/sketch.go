@@ -8,10 +8,11 @@ import (
 const (
 	// widestRow is the most states that a row of a sketch may have, and mostFill the mean of its factors' rows.
 	widestRow, mostFill = 96, 128
+	// faint is the share of a row below which a sketch drops a chance.
+	faint = 1e-3
+	// cheapTicks is how many ticks for each state are drawn without waiting for GMRES to prove slow.
+	cheapTicks = 2
 )
-
-// faint is the share of a row below which a sketch drops a chance.
-const faint = 1e-3
 
 // sketch is a policy's transition matrix without its faint chances, and the factors of that. Where states mix slowly,
 // GMRES needs thousands of products; but there rows stay narrow, so a sketch is cheap and makes a good preconditioner.
@@ -60,11 +61,29 @@ func (s *sketch) prepare() {
 	}
 }
 
+func (s *sketch) has(state int, choice Choice) bool {
+	return choice.Ticks == s.drawn[state].Ticks && slices.Equal(choice.Controls, s.drawn[state].Controls)
+}
+
+// cheapToUpdate reports whether a sketch is in use, and drawing a policy would take less than the steps of GMRES that it saves.
+func (s *sketch) cheapToUpdate(policy Policy) bool {
+	if s.inverse == nil {
+		return false
+	}
+	ticks := 0
+	for state, choice := range policy {
+		if !s.has(state, choice) {
+			ticks += choice.spelt()
+		}
+	}
+	return ticks > 0 && ticks <= cheapTicks*s.states
+}
+
 // draw brings the rows up to date, and reports whether they fit.
 func (s *sketch) draw(ctx context.Context, policy Policy) bool {
 	held := 0
 	for state, choice := range policy {
-		if choice.Ticks != s.drawn[state].Ticks || !slices.Equal(choice.Controls, s.drawn[state].Controls) {
+		if !s.has(state, choice) {
 			row := s.row(state, choice)
 			if len(row) > widestRow || ctx.Err() != nil {
 				return false
@@ -100,7 +119,7 @@ func (s *sketch) row(state int, choice Choice) []mass {
 func (s *sketch) tick(m *matrix) {
 	next, weights, total := s.next[:0], s.weights, 0.0
 	for _, from := range s.now {
-		chances := m.chance[m.first[from.state]:]
+		chances := m.chances(int(from.state))
 		for k, state := range m.successors(int(from.state)) {
 			if weights[state] == 0 {
 				next = append(next, mass{state: state})

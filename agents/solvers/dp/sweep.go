@@ -22,6 +22,7 @@ func (v *intervals) sweep(ctx context.Context, pay payoff, values []float64, tho
 		}
 	}
 	reach := v.reach()
+	tabled := v.tabulate(ctx, pay, values, reach)
 	for follower := range v.actions {
 		if v.follower(follower) != follower {
 			continue
@@ -30,12 +31,16 @@ func (v *intervals) sweep(ctx context.Context, pay payoff, values []float64, tho
 		fee, end := pay.lookFee, reach
 		var checked []float64
 		for ticks := Ticks(1); ctx.Err() == nil; ticks++ {
-			v.backup(followed, pay, follower, fee, tail)
+			if known := tabled(follower, ticks); known != nil {
+				copy(followed, known)
+			} else {
+				v.quickBackup(followed, pay, follower, fee, tail)
+			}
 			more := ticks < v.shortest
 			if !more {
 				more = visit(decision{int32(follower), ticks}, followed)
 				for _, control := range v.leaders(follower) {
-					v.backup(q, pay, control, fee, tail)
+					v.quickBackup(q, pay, control, fee, tail)
 					more = visit(decision{int32(control), ticks}, q) || more
 				}
 			}
