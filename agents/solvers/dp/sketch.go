@@ -3,13 +3,16 @@ package dp
 import (
 	"context"
 	"slices"
+	"sync/atomic"
+
+	"github.com/peekgym/peekgym/internal/parallel"
 )
 
 const (
 	// widestRow is the most states that a row of a sketch may have, and mostFill the mean of its factors' rows.
 	widestRow, mostFill = 96, 128
-	// faint is the share of a row below which a sketch drops a chance.
-	faint = 1e-3
+	// The cores share jobs of so many rows. Memory is counted after each run of them.
+	statesPerJob, jobsPerRun = 64, 32
 	// cheapTicks is how many ticks for each state are drawn without waiting for GMRES to prove slow.
 	cheapTicks = 2
 )
@@ -25,9 +28,7 @@ type sketch struct {
 	drawn    Policy
 	rows     [][]mass
 	prepared bool
-
-	weights   []float64
-	now, next []mass
+	tracers  []*tracer
 }
 
 // update makes the inverse that of a policy, and reports whether its rows and factors fit.
@@ -46,18 +47,20 @@ func (s *sketch) update(ctx context.Context, policy Policy) bool {
 // prepare leaves the factors nil if the model is not like a band.
 func (s *sketch) prepare() {
 	s.prepared = true
-	links := 0
+	links, workers := 0, min(parallel.Cores(), jobsPerRun)
 	for _, m := range s.actions {
 		links += 2 * len(m.next)
 	}
-	if links > 2*widestRow*s.states*len(s.actions) || !s.need("neighbours", 16*links+64*s.states) {
+	if links > 2*widestRow*s.states*len(s.actions) || !s.need("neighbours", 16*links+(64+8*workers)*s.states) {
 		return
 	}
 	if order := s.bandOrder(); order != nil {
 		s.factors = newFactors(order)
 		s.drawn = make(Policy, s.states)
 		s.rows = make([][]mass, s.states)
-		s.weights = make([]float64, s.states)
+		for range workers {
+			s.tracers = append(s.tracers, &tracer{problem: s.problem, weights: make([]float64, s.states)})
+		}
 	}
 }
 
@@ -81,67 +84,43 @@ func (s *sketch) cheapToUpdate(policy Policy) bool {
 
 // draw brings the rows up to date, and reports whether they fit.
 func (s *sketch) draw(ctx context.Context, policy Policy) bool {
-	held := 0
-	for state, choice := range policy {
-		if !s.has(state, choice) {
-			row := s.row(state, choice)
-			if len(row) > widestRow || ctx.Err() != nil {
-				return false
+	var first int
+	var tooWide atomic.Bool
+	team := parallel.NewTeam(len(s.tracers), func(worker, job int) {
+		start := first + job*statesPerJob
+		for state := start; state < min(start+statesPerJob, s.states) && ctx.Err() == nil; state++ {
+			if !s.drawRow(s.tracers[worker], state, policy[state]) {
+				tooWide.Store(true)
+				return
 			}
-			s.rows[state] = append(s.rows[state][:0], row...)
-			s.drawn[state] = choice
 		}
-		held += 160 + 16*cap(s.rows[state])
-		if state%256 == 0 && !s.need("sketches", 3*held) {
+	})
+	held := 0
+	for ; first < s.states; first += statesPerJob * jobsPerRun {
+		team.Run(jobsPerRun)
+		for _, row := range s.rows[first:min(first+statesPerJob*jobsPerRun, s.states)] {
+			held += 160 + 16*cap(row)
+		}
+		if !s.need("sketches", 2*held) || tooWide.Load() || ctx.Err() != nil {
 			return false
 		}
 	}
 	return true
 }
 
+func (s *sketch) drawRow(t *tracer, state int, choice Choice) (fits bool) {
+	if s.has(state, choice) {
+		return true
+	}
+	row := t.row(state, choice)
+	if len(row) > widestRow {
+		return false
+	}
+	s.rows[state] = append(s.rows[state][:0], row...)
+	s.drawn[state] = choice
+	return true
+}
+
 func (s *sketch) hasRoom(entries int) bool {
 	return entries <= mostFill*s.states && s.need("factors", 4*12*entries)
-}
-
-// row returns the discounted chances of the states at the next look. It stops early if they are too many.
-func (s *sketch) row(state int, choice Choice) []mass {
-	if choice.Ticks == 0 || choice.Ticks == Never {
-		return nil
-	}
-	s.now = append(s.now[:0], mass{int32(state), 1})
-	for tick := 0; tick < int(choice.Ticks) && len(s.now) <= widestRow; tick++ {
-		s.tick(&s.actions[choice.Control(tick)])
-	}
-	return s.now
-}
-
-// tick moves the present chances on, and drops the faint ones.
-func (s *sketch) tick(m *matrix) {
-	next, weights, total := s.next[:0], s.weights, 0.0
-	for _, from := range s.now {
-		chances := m.chances(int(from.state))
-		for k, state := range m.successors(int(from.state)) {
-			if weights[state] == 0 {
-				next = append(next, mass{state: state})
-			}
-			weight := from.weight * chances[k]
-			weights[state] += weight
-			total += weight
-		}
-	}
-	now, kept := s.now[:0], 0.0
-	for _, to := range next {
-		to.weight = weights[to.state]
-		weights[to.state] = 0
-		if to.weight > faint*total {
-			now = append(now, to)
-			kept += to.weight
-		}
-	}
-	// Near discount 1 the values hang on each row's sum, so what is dropped goes to the rest.
-	scale := s.discount * total / kept
-	for i := range now {
-		now[i].weight *= scale
-	}
-	s.now, s.next = now, next
 }
