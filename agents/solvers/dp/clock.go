@@ -73,6 +73,7 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 	// Values often dip after the shortest periods and then rise for long. Each step of that rise would be solved in full.
 	if c.states > manyStates {
 		c.climb(ctx, 32)
+		c.descend(ctx)
 	}
 	c.climb(ctx, 2)
 	if never != nil && p.discount < 1 {
@@ -96,6 +97,13 @@ func (c *clockSearch) climb(ctx context.Context, period Ticks) {
 		if c.best == nil || c.best.Period != period {
 			return
 		}
+	}
+}
+
+// descend halves the best period while that gains.
+func (c *clockSearch) descend(ctx context.Context) {
+	for c.best != nil && c.best.Period != Never && c.best.Period > 1 && !c.tried[c.best.Period/2] {
+		c.try(ctx, c.best.Period/2)
 	}
 }
 

@@ -20,6 +20,9 @@ type intervals struct {
 	unimodal bool
 	// hasty stops solving as soon as the start value seems to be above the floor.
 	hasty bool
+	// reachesOut lets sweeps try longer intervals than those in use. A large model first
+	// settles without, since its early policies take very long ones that they soon give up.
+	reachesOut bool
 
 	values    []float64
 	decisions []decision
@@ -36,7 +39,7 @@ func (p *problem) intervals(shortest, longest Ticks) *intervals {
 
 func (e *evaluator) intervalsFrom(shortest Ticks) *intervals {
 	return &intervals{
-		evaluator: e, shortest: shortest,
+		evaluator: e, shortest: shortest, reachesOut: e.states <= manyStates,
 		values: make([]float64, e.states), decisions: make([]decision, e.states), noise: filled(e.states, e.floor()),
 	}
 }
@@ -168,6 +171,7 @@ func (v *intervals) solve(ctx context.Context, floor float64) (bool, error) {
 	highest := filled(v.states, math.Inf(-1))
 	settled, circling := false, false
 	for round := 0; ; round++ {
+		v.reachesOut = v.reachesOut || settled || v.unimodal
 		complete := v.longest != Never || v.unimodal
 		step := v.improve(ctx, false)
 		if !complete && settled && (!step.changed || circling) {

@@ -96,8 +96,9 @@ func meteredProblem(t *testing.T, task *gym.Task) (context.Context, *problem) {
 // plainValues solves from no guess and to the end, with compressed rows and no preconditioner.
 func plainValues(t *testing.T, task *gym.Task, shortest, longest Ticks) (values []float64, start float64) {
 	ctx, p := meteredProblem(t, task)
+	require.NoError(t, p.findHeld(ctx))
 	v := p.intervals(shortest, longest)
-	v.layouts, v.tooWide = layouts{}, true
+	v.layouts, v.tooWide, v.reachesOut = layouts{}, true, true
 	_, err := v.solve(ctx, math.Inf(-1))
 	require.NoError(t, err)
 	return v.values, p.startValue(v.values)
@@ -128,6 +129,15 @@ func TestSlowModelsGetThePlainAnswer(t *testing.T) {
 			requirePlainAnswer(t, renumbered(shape.model(900, tabular.NoIdle, 0.995)), 0.3)
 		})
 	}
+}
+
+func TestLongIntervalsAreFoundOnALargeModel(t *testing.T) {
+	task := taskOf(t, shape(wearing).model(400, 0, 0.99), gym.Options{"sensing": "interval", "cost": 1})
+	solution, err := Solve(t.Context(), task, Defaults())
+	require.NoError(t, err)
+	require.True(t, slices.ContainsFunc(solution.States, func(d Decision) bool { return d.Interval > 32 && d.Interval != Never }))
+	values, _ := plainValues(t, task, 1, Never)
+	require.InDeltaSlice(t, values, column(solution, func(d Decision) float64 { return float64(d.Value) }), 1e-7)
 }
 
 func TestBundlesGetThePlainAnswer(t *testing.T) {

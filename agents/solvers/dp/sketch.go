@@ -10,7 +10,7 @@ import (
 
 const (
 	// widestRow is the most states that a row of a sketch may have, and mostFill the mean of its factors' rows.
-	widestRow, mostFill = 96, 128
+	widestRow, mostFill = 192, 128
 	// The cores share jobs of so many rows. Memory is counted after each run of them.
 	statesPerJob, jobsPerRun = 64, 32
 	// cheapTicks is how many ticks for each state are drawn without waiting for GMRES to prove slow.

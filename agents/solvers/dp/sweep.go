@@ -85,8 +85,12 @@ func (v *intervals) reach() Ticks {
 	}
 	reach := max(32, v.shortest)
 	for _, d := range v.decisions {
-		if d.ticks != Never {
+		switch {
+		case d.ticks == Never:
+		case v.reachesOut:
 			reach = max(reach, d.ticks+d.ticks/2)
+		default:
+			reach = max(reach, d.ticks)
 		}
 	}
 	return min(reach, v.limit())

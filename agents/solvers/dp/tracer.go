@@ -1,7 +1,13 @@
 package dp
 
-// faint is the share of a row below which a tracer drops a chance.
-const faint = 1e-3
+import "math"
+
+const (
+	// faint is the share of a row below which a tracer drops a chance.
+	faint = 1e-3
+	// faded is the discount below which a whole row is dropped. It would be long to trace, and hardly slows GMRES.
+	faded = 0.5
+)
 
 // tracer follows a choice forward from a state, to find a row of a sketch.
 type tracer struct {
@@ -12,7 +18,7 @@ type tracer struct {
 
 // row returns the discounted chances of the states at the next look. It stops early if they are too many.
 func (t *tracer) row(state int, choice Choice) []mass {
-	if choice.Ticks == 0 || choice.Ticks == Never {
+	if choice.Ticks == 0 || choice.Ticks == Never || math.Pow(t.discount, float64(choice.Ticks)) < faded {
 		return nil
 	}
 	t.now = append(t.now[:0], mass{int32(state), 1})
