@@ -132,7 +132,7 @@ func TestSlowModelsGetThePlainAnswer(t *testing.T) {
 }
 
 func TestLongIntervalsAreFoundOnALargeModel(t *testing.T) {
-	task := taskOf(t, shape(wearing).model(400, 0, 0.99), gym.Options{"sensing": "interval", "cost": 1})
+	task := taskOf(t, shape(ring).model(400, 0, 0.998), gym.Options{"sensing": "interval", "cost": 4})
 	solution, err := Solve(t.Context(), task, Defaults())
 	require.NoError(t, err)
 	require.True(t, slices.ContainsFunc(solution.States, func(d Decision) bool { return d.Interval > 32 && d.Interval != Never }))

@@ -11,6 +11,8 @@ import (
 const (
 	// widestRow is the most states that a row of a sketch may have, and mostFill the mean of its factors' rows.
 	widestRow, mostFill = 192, 128
+	// mostSuccessors bounds the mean length of the rows of a model that is worth ordering.
+	mostSuccessors = 32
 	// The cores share jobs of so many rows. Memory is counted after each run of them.
 	statesPerJob, jobsPerRun = 64, 32
 	// cheapTicks is how many ticks for each state are drawn without waiting for GMRES to prove slow.
@@ -51,7 +53,7 @@ func (s *sketch) prepare() {
 	for _, m := range s.actions {
 		links += 2 * len(m.next)
 	}
-	if links > 2*widestRow*s.states*len(s.actions) || !s.need("neighbours", 16*links+(64+8*workers)*s.states) {
+	if links > 2*mostSuccessors*s.states*len(s.actions) || !s.need("neighbours", 16*links+(64+8*workers)*s.states) {
 		return
 	}
 	if order := s.bandOrder(); order != nil {
