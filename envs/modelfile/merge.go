@@ -1,50 +1,47 @@
 package modelfile
 
-import (
-	"slices"
+import "slices"
 
-	"go.yaml.in/yaml/v3"
-)
-
-func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" }
+func (y *yamlReader) hasMerge(c cell) bool {
+	return c.kind == mapping && slices.ContainsFunc(y.cells[c.first:][:c.count], func(item cell) bool { return item.isMerge })
+}
 
 // merge replaces a mapping's << by the keys that it stands for. The order is PyYAML's, so that a file
 // and the dict loaded from it number their actions alike.
-func (r *reader) merge(node *yaml.Node) error {
-	if node.Kind != yaml.MappingNode || !slices.ContainsFunc(node.Content, isMerge) {
-		return nil
+func (y *yamlReader) merge(c cell) (cell, error) {
+	if !y.hasMerge(c) {
+		return c, nil
 	}
-	typed, err := entries(node)
+	typed, err := entries(node{&c, y.tree})
 	if err != nil {
-		return err
+		return c, err
 	}
 	var own, merged []entry
 	for _, e := range typed {
-		if !isMerge(e.key) {
+		if !e.key.isMerge {
 			own = append(own, e)
 			continue
 		}
 		if merged, err = mergedEntries(e.value); err != nil {
-			return within(err, "<<")
+			return c, within(err, "<<")
 		}
 	}
 	all := slices.Concat(merged, own)
-	if r.firstFormat {
+	if y.firstFormat {
 		// Its own keys came first.
 		all = slices.Concat(own, all)
 	}
-	node.Content = asDict(all)
-	return nil
+	return y.newCollection(mapping, asDict(all), c.line), nil
 }
 
 // mergedEntries lists one mapping, or several from the last to the first, since the first wins.
-func mergedEntries(node *yaml.Node) ([]entry, error) {
-	if node.Kind != yaml.SequenceNode {
-		return entries(node)
+func mergedEntries(n node) ([]entry, error) {
+	if !n.is(sequence) {
+		return entries(n)
 	}
 	var all []entry
-	for _, mapping := range slices.Backward(node.Content) {
-		more, err := entries(mapping)
+	for i := n.length() - 1; i >= 0; i-- {
+		more, err := entries(n.item(i))
 		if err != nil {
 			return nil, err
 		}
@@ -53,17 +50,17 @@ func mergedEntries(node *yaml.Node) ([]entry, error) {
 	return all, nil
 }
 
-// asDict returns a mapping's content in which, as in a Python dict, a repeated key has its first place and its last value.
-func asDict(all []entry) []*yaml.Node {
-	var content []*yaml.Node
+// asDict returns a mapping's items in which, as in a Python dict, a repeated key has its first place and its last value.
+func asDict(all []entry) []cell {
+	var items []cell
 	place := map[string]int{}
 	for _, e := range all {
-		if i, repeated := place[e.key.Value]; repeated {
-			content[i+1] = e.value
+		if i, repeated := place[e.key.text()]; repeated {
+			items[i+1] = *e.value.cell
 			continue
 		}
-		place[e.key.Value] = len(content)
-		content = append(content, e.key, e.value)
+		place[e.key.text()] = len(items)
+		items = append(items, *e.key.cell, *e.value.cell)
 	}
-	return content
+	return items
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/peekgym/peekgym/gym/tabular"
 )
 
@@ -40,11 +38,12 @@ func (w *row) add(o tabular.Outcome, text string) {
 		text = strconv.FormatFloat(o.Probability, 'f', -1, 32)
 	}
 	// Fractions and whole numbers are exact.
-	if strings.Contains(text, "/") || places(text) <= 0 {
+	typed := places(text)
+	if typed <= 0 || strings.Contains(text, "/") {
 		return
 	}
 	w.rounded++
-	w.finest = max(w.finest, places(text))
+	w.finest = max(w.finest, typed)
 }
 
 // rounding is how far from 1 rounding can have moved the sum: half a unit of the finest place, for each entry.
@@ -54,7 +53,7 @@ func (w *row) rounding() float64 {
 }
 
 // normalise rescales a row that sums to 1 but for rounding.
-func (r *reader) normalise(w row, node *yaml.Node) ([]tabular.Outcome, error) {
+func (r *reader) normalise(w row, n node) ([]tabular.Outcome, error) {
 	sum := 0.0
 	for _, o := range w.outcomes {
 		sum += o.Probability
@@ -68,7 +67,7 @@ func (r *reader) normalise(w row, node *yaml.Node) ([]tabular.Outcome, error) {
 		if sum > 1 {
 			fault = "too much"
 		}
-		return nil, at(node, "the probabilities sum to %.7g, not 1: %.4g is %s, and rounding explains at most %.4g", sum, gap, fault, allowed)
+		return nil, at(n, "the probabilities sum to %.7g, not 1: %.4g is %s, and rounding explains at most %.4g", sum, gap, fault, allowed)
 	}
 	for i := range w.outcomes {
 		w.outcomes[i].Probability /= sum
@@ -76,34 +75,40 @@ func (r *reader) normalise(w row, node *yaml.Node) ([]tabular.Outcome, error) {
 	return w.outcomes, nil
 }
 
-func (r *reader) probability(node *yaml.Node) (float64, error) {
-	p, err := r.number(node)
+func (r *reader) probability(n node) (float64, error) {
+	p, err := r.share(n)
 	if err != nil {
 		return 0, err
 	}
+	if p >= 0 {
+		return p, nil
+	}
 	noise := noise64
-	if isFloat32(p, node.Value) {
+	if isFloat32(p, n.text()) {
 		noise = noise32
 	}
 	if p < -noise {
-		return 0, at(node, "the probability %g is negative", p)
+		return 0, at(n, "the probability %g is negative", p)
 	}
-	return max(p, 0), nil
+	return 0, nil
 }
 
 // readRow reads one state's name, probabilities by name, or a list of them.
-func (r *reader) readRow(node *yaml.Node) (row, error) {
-	if node.Kind == yaml.ScalarNode && !r.absent(node, r.states) {
-		state, err := r.states.find(node)
-		return row{outcomes: []tabular.Outcome{{Probability: 1, Next: int32(state)}}}, err
+func (r *reader) readRow(n node) (row, error) {
+	if n.is(scalar) && !r.states.absent(n) {
+		state, err := r.states.find(n)
+		return row{outcomes: certain(state)}, err
 	}
 	var w row
-	err := r.states.each(node, func(next int, value *yaml.Node) error {
+	if n.is(mapping) {
+		w.outcomes = make([]tabular.Outcome, 0, n.length())
+	}
+	err := r.states.each(n, func(next int, value node) error {
 		p, err := r.probability(value)
 		if err != nil {
 			return within(err, "to %.60q", r.states.list[next])
 		}
-		w.add(tabular.Outcome{Probability: p, Next: int32(next)}, value.Value)
+		w.add(tabular.Outcome{Probability: p, Next: int32(next)}, value.text())
 		return nil
 	})
 	// The order of a row's keys must not change what a seed draws.
@@ -112,10 +117,10 @@ func (r *reader) readRow(node *yaml.Node) (row, error) {
 }
 
 // distribution reads a row that must sum to 1.
-func (r *reader) distribution(node *yaml.Node) ([]tabular.Outcome, error) {
-	w, err := r.readRow(node)
+func (r *reader) distribution(n node) ([]tabular.Outcome, error) {
+	w, err := r.readRow(n)
 	if err != nil {
 		return nil, err
 	}
-	return r.normalise(w, node)
+	return r.normalise(w, n)
 }

@@ -97,31 +97,13 @@ func (f File) Parse(reserve gym.Reserve) (*tabular.Model, error) {
 	if len(content) > MaxBytes {
 		return nil, gym.Errorf(tabular.ModelTooLarge, "a model may have %d bytes, not %d", MaxBytes, len(content))
 	}
-	// The readers make a node of some 200 bytes for each value, and no value comes without one of these marks.
-	marks := 0
-	for _, mark := range []byte(",:[{-?\n") {
-		marks += bytes.Count(content, []byte{mark})
-	}
-	if err := reserve(5*len(content) + 300*marks); err != nil {
-		return nil, err
-	}
-	root, err := readDocument(content)
-	if err != nil {
-		return nil, err
-	}
-	if isNull(root) {
-		return nil, errors.New("it is empty")
-	}
-	values, err := expand(root)
-	if err == nil {
-		err = tabular.Reserve(reserve, 0, 0, values)
-	}
-	if err != nil {
-		return nil, err
-	}
 	r := &reader{reserve: reserve, firstFormat: f.FirstFormat}
-	if err := r.simplify(root); err != nil {
+	root, err := r.readDocument(content)
+	if err != nil {
 		return nil, err
+	}
+	if root.isEmpty() {
+		return nil, errors.New("it is empty")
 	}
 	return r.readModel(root)
 }
