@@ -2,13 +2,17 @@ package modelfile
 
 import (
 	"errors"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 func FuzzModels(f *testing.F) {
-	for _, seed := range []string{awkward, escaped, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`} {
+	for _, seed := range []string{
+		awkward, escaped, Example, `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`,
+		"{states: 3, terminal: 2, actions: {a: {only: 0, transitions: {0: [90%, 10%, 0]}, costs: {0: {1: 2}}}, b: {rewards: [[-inf, 0, 1], 1, 0]}}}",
+	} {
 		// A seed that did not parse would test nothing.
 		_, err := Parse([]byte(seed), func(int) error { return nil })
 		require.NoError(f, err, seed)
@@ -29,6 +33,7 @@ func FuzzModels(f *testing.F) {
 			for _, o := range model.Outcomes(row/len(model.Actions), row%len(model.Actions)) {
 				sum += o.Probability
 				require.Less(t, int(o.Next), len(model.States))
+				require.False(t, math.IsInf(o.Reward, 0))
 			}
 			require.InDelta(t, 1, sum, 1e-9)
 		}

@@ -107,3 +107,23 @@ func TestARowOpensHoweverItIsRoundedUnlessAnEntryIsLost(t *testing.T) {
 		require.ErrorContains(t, parse(row), "is missing", row)
 	}
 }
+
+func TestAPercentageIsItsDecimal(t *testing.T) {
+	for percentages, decimals := range map[string]string{
+		`"90%", "10 %"`:             "0.90, 0.10",
+		`"33.3%", "33.3%", "33.3%"`: "0.333, 0.333, 0.333",
+		`"33%", "33%", 0.33`:        "0.33, 0.33, 0.33",
+		`"0.7%", "99.3%", "0%"`:     "0.007, 0.993, 0",
+		`"5e1%", "100/2%"`:          "0.5, 0.5",
+		`"99.6%"`:                   "0.996",
+		`"90%", "9.5%"`:             "0.90, 0.095",
+		`"110%", "-10%"`:            "1.1, -0.1",
+	} {
+		for i, text := range withRow(percentages) {
+			want, wantErr := Parse([]byte(withRow(decimals)[i]), unbounded)
+			got, err := Parse([]byte(text), unbounded)
+			require.Equal(t, wantErr, err, text)
+			require.Equal(t, want, got, text)
+		}
+	}
+}
