@@ -1,12 +1,309 @@
-"""Turns a model that was written in Python into what JSON can carry."""
+"""Turns a model that was written in Python into what JSON can carry.
 
-from collections.abc import Mapping
+The server judges what a model means. Only what JSON would lose is checked here: labels, and the shape of a sparse matrix.
+pandas and SciPy are recognised by their attributes, so that neither is imported.
+"""
+
+import contextlib
+import enum
+import json
+import math
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from peekgym.errors import InvalidInput
+
+# A float holds every whole number up to this one.
+_LARGEST_EXACT = 2**53
+# The server takes no more, and refuses a larger count itself.
+_MOST_STATES = 1_000_000
+
 
 def plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {k.item() if isinstance(k, np.generic) else k: plain(v) for k, v in value.items()}
+    """Returns a model, or any other option, in JSON's types."""
+    if isinstance(value, Mapping) and isinstance(value.get("actions"), Mapping):
+        return _model(value)
+    return _data(value)
+
+
+def spelled(value: Any) -> str:
+    """Returns the name by which the server knows a state or an action."""
+    name = _name(value)
+    return name if isinstance(name, str) else json.dumps(name, default=str)
+
+
+def _name(value: Any) -> Any:
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, tuple | np.ndarray):
+        return repr(_bare(value))
+    if isinstance(value, enum.Enum):
+        # A member that is also a str or an int equals its value, and may be written as that.
+        return value.value if isinstance(value, str | int) else str(value)
+    if isinstance(value, Fraction | Decimal):
+        return str(value)
     return value
+
+
+def _bare(value: Any) -> Any:
+    """Strips what would show when a tuple is printed: NumPy's types, and the names of fields."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, tuple | list):
+        return tuple(_bare(item) for item in value)
+    return value
+
+
+def _data(value: Any) -> Any:
+    """Converts numbers and what holds them. One that JSON lacks becomes text, which the server reads or refuses."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(float(value))
+    if isinstance(value, enum.Enum):
+        return _name(value)
+    if isinstance(value, int | str):
+        return value
+    if isinstance(value, list | tuple | range):
+        return [_data(item) for item in value]
+    if isinstance(value, Mapping):
+        return _by_name(value, [_data(item) for item in value.values()])
+    if isinstance(value, np.ndarray | np.generic):
+        return _array(value)
+    if isinstance(value, Fraction):
+        is_short = max(abs(value.numerator), value.denominator) <= _LARGEST_EXACT
+        return str(value) if is_short else float(value)
+    if isinstance(value, Decimal):
+        return str(value)
+    return value
+
+
+def _array(array: Any) -> Any:
+    if array.dtype.kind == "f":
+        array = array.astype(np.float64)
+    is_ready = array.dtype.kind in "biu" or (array.dtype.kind == "f" and np.isfinite(array).all())
+    return array.tolist() if is_ready else _data(array.tolist())
+
+
+def _by_name(keys: Iterable[Any], values: list[Any]) -> dict[Any, Any]:
+    names = [_name(key) for key in keys]
+    named = dict(zip(names, values, strict=True))
+    if len(named) < len(names):
+        twice = next(name for i, name in enumerate(names) if name in names[:i])
+        raise InvalidInput(f"duplicate key {_quoted(twice)}")
+    return named
+
+
+def _quoted(name: Any) -> str:
+    return json.dumps(spelled(name), ensure_ascii=False)
+
+
+@contextlib.contextmanager
+def _within(place: str) -> Iterator[None]:
+    """Says where in the model an error is."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{place}: {error}") from None
+
+
+def _is_frame(value: Any) -> bool:
+    return hasattr(value, "columns") and hasattr(value, "iloc")
+
+
+def _is_series(value: Any) -> bool:
+    return hasattr(value, "iloc") and not hasattr(value, "columns")
+
+
+def _is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | enum.Enum)
+
+
+def _model(model: Mapping[Any, Any]) -> dict[Any, Any]:
+    with _within("model"):
+        given = model.get("states")
+        states = _States(_first_index(model["actions"]) if given is None else given)
+        readers = {"start": states.row, "terminal": states.some, "idle": _name, "actions": states.actions}
+        parts = {key: readers.get(key, _data)(value) for key, value in model.items() if key != "states"}
+    return {"states": states.plain} | parts
+
+
+def _first_index(actions: Mapping[Any, Any]) -> Any:
+    """Returns the labels of the first DataFrame's rows, if there is one."""
+    for name, action in actions.items():
+        for key, part in action.items() if isinstance(action, Mapping) else ():
+            if _is_frame(part):
+                with _within(f"action {_quoted(name)}: {key}"):
+                    return _distinct(part.index)
+    return None
+
+
+def _distinct(labels: Iterable[Any]) -> list[Any]:
+    by_name = {}
+    for label in labels:
+        name = spelled(label)
+        if name in by_name:
+            raise InvalidInput(f"duplicate label: state {_quoted(name)}")
+        by_name[name] = label
+    return list(by_name.values())
+
+
+class _States:
+    """A model's states, and the parts of it that refer to them."""
+
+    def __init__(self, given: Any) -> None:
+        if isinstance(given, AbstractSet) and not isinstance(given, KeysView):
+            raise InvalidInput("states must be in order, and a set has none: pass sorted(states)")
+        self.has_tuples = False
+        self.names: list[str] = []
+        if _is_collection(given):
+            members = list(given)
+            self.has_tuples = any(isinstance(member, tuple | np.ndarray) for member in members)
+            self.plain = [_name(member) for member in members]
+            self.names = [spelled(name) for name in self.plain]
+        else:
+            self.plain = _data(given)
+            if isinstance(self.plain, int) and self.plain <= _MOST_STATES:
+                self.names = [str(number) for number in range(self.plain)]
+        self.positions = {name: position for position, name in enumerate(self.names)}
+
+    def actions(self, actions: Mapping[Any, Any]) -> dict[Any, Any]:
+        return _by_name(actions, [self._action(name, action) for name, action in actions.items()])
+
+    def _action(self, name: Any, action: Any) -> Any:
+        if not isinstance(action, Mapping):
+            return _data(action)
+        readers = {
+            "transitions": self._transitions,
+            "rewards": self._rewards,
+            "costs": self._rewards,
+            "only": self.some,
+        }
+        parts = {}
+        for key, value in action.items():
+            with _within(f"action {_quoted(name)}: {key}"):
+                parts[key] = readers.get(key, _data)(value)
+        return parts
+
+    def some(self, value: Any) -> Any:
+        """Converts one state, several, or a mapping from them."""
+        if isinstance(value, Mapping):
+            return _data(value)
+        if not _is_collection(value) or self._is_state(value):
+            return _name(value)
+        is_unknown_state = (
+            self.has_tuples and isinstance(value, tuple) and value and not any(map(self._is_state, value))
+        )
+        if is_unknown_state:
+            return _name(value)
+        names = [_name(item) for item in value]
+        # A model's text should be the same in every process.
+        return sorted(names, key=spelled) if isinstance(value, AbstractSet) else names
+
+    def row(self, value: Any) -> Any:
+        """Converts one state, or probabilities."""
+        if _is_series(value):
+            return self._series(value)
+        if self.has_tuples and isinstance(value, tuple) and (self._is_state(value) or len(value) != len(self.names)):
+            return _name(value)
+        return _data(value)
+
+    def _is_state(self, value: Any) -> bool:
+        return not isinstance(value, list | np.ndarray) and spelled(value) in self.positions
+
+    def _transitions(self, value: Any) -> Any:
+        if _is_frame(value):
+            return self._frame_transitions(value)
+        if _is_sparse(value):
+            return self._sparse(value)
+        if self._is_mostly_zeros(value):
+            return [self._non_zeros(row) for row in np.asarray(value)]
+        if _is_series(value):
+            value = dict(zip(_distinct(value.index), value, strict=True))
+        if isinstance(value, Mapping):
+            return _by_name(value, [self.row(row) for row in value.values()])
+        if isinstance(value, list | tuple):
+            return [self.row(row) for row in value]
+        return _data(value)
+
+    def _rewards(self, value: Any) -> Any:
+        if _is_frame(value):
+            return _data(self._frame(value))
+        if _is_series(value):
+            return self._series(value)
+        if _is_sparse(value):
+            return self._sparse(value)
+        return _data(value)
+
+    def _is_mostly_zeros(self, value: Any) -> bool:
+        if not isinstance(value, np.ndarray) or value.dtype.kind not in "fiu":
+            return False
+        return value.shape == (len(self.names), len(self.names)) and 2 * int(np.count_nonzero(value)) < value.size
+
+    def _non_zeros(self, row: Any) -> dict[str, Any]:
+        columns = np.flatnonzero(row)
+        return self._sparse_row(columns.tolist(), _data(row[columns]))
+
+    def _sparse_row(self, columns: Sequence[int], values: Sequence[Any]) -> dict[str, Any]:
+        return {self.names[column]: value for column, value in zip(columns, values, strict=True)}
+
+    def _sparse(self, matrix: Any) -> list[dict[str, Any]]:
+        """Returns a row for every state, so that one of zeros is not taken for a state that was left out."""
+        count = len(self.names)
+        if matrix.shape != (count, count):
+            raise InvalidInput(f"the matrix has shape {matrix.shape}, and there are {count} states")
+        rows = matrix.tocsr(copy=True)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        first = rows.indptr.tolist()
+        columns = rows.indices.tolist()
+        values = _data(rows.data)
+        spans = [slice(first[state], first[state + 1]) for state in range(count)]
+        return [self._sparse_row(columns[span], values[span]) for span in spans]
+
+    def _find(self, labels: Iterable[Any]) -> list[int]:
+        """Returns the position of each label among the states."""
+        names = [spelled(label) for label in _distinct(labels)]
+        for name in names:
+            if name not in self.positions:
+                raise InvalidInput(
+                    f"unknown state {_quoted(name)} among its labels; the states are {self.names!r:.200}"
+                )
+        return [self.positions[name] for name in names]
+
+    def _series(self, series: Any) -> Any:
+        """Returns a list in the order of the states, with 0 for any that is left out."""
+        positions = self._find(series.index)
+        for row in np.flatnonzero(series.isna().to_numpy()):
+            raise InvalidInput(f"state {_quoted(series.index[row])}: the value is NaN; write 0 if that is meant")
+        values = [0] * len(self.names)
+        for position, value in zip(positions, series.tolist(), strict=True):
+            values[position] = value
+        return _data(values)
+
+    def _frame(self, frame: Any) -> Any:
+        """Returns a matrix in the order of the states, with 0 for any that is left out."""
+        rows = self._find(frame.index)
+        columns = self._find(frame.columns)
+        for row, column in np.argwhere(frame.isna().to_numpy()):
+            place = f"state {_quoted(frame.index[row])}: to {_quoted(frame.columns[column])}"
+            raise InvalidInput(f"{place}: the cell is NaN; use fillna(0) if that is meant")
+        cells = frame.to_numpy()
+        matrix = np.zeros((len(self.names), len(self.names)), cells.dtype)
+        matrix[np.ix_(rows, columns)] = cells
+        return matrix
+
+    def _frame_transitions(self, frame: Any) -> list[Any]:
+        matrix = self._frame(frame)
+        given = set(self._find(frame.index))
+        # As in a dict, a state that is left out stays where it is.
+        return [self._non_zeros(row) if state in given else self.names[state] for state, row in enumerate(matrix)]
