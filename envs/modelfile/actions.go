@@ -76,14 +76,14 @@ func (a *actionReader) read(n node) error {
 	if err != nil {
 		return err
 	}
-	// A state's reward can make its row needless, and a transition's reward needs the row.
-	if err := a.readStateRewards(pay); err != nil {
+	// A reward of -inf makes a row needless, and a transition's reward needs the row.
+	if err := a.readForbidden(pay); err != nil {
 		return err
 	}
 	if err := a.readTransitions(parts["transitions"]); err != nil {
 		return err
 	}
-	return a.readTransitionRewards(pay)
+	return a.readRewards(pay)
 }
 
 func (a *actionReader) readTransitions(transitions node) error {

@@ -24,6 +24,24 @@ func (a *actionReader) readOnly(only node) error {
 	return err
 }
 
+// readForbidden finds the states whose reward is -inf.
+func (a *actionReader) readForbidden(p *payoffs) error {
+	if p.typed.is(scalar) && p.isForbidding(p.typed) {
+		for state := range a.states.list {
+			a.forbid(state)
+		}
+	}
+	if p.typed.isEmpty() || !p.forbidsAnyState() {
+		return nil
+	}
+	return a.states.each(p.typed, func(state int, value node) error {
+		if p.forbidsState(value) {
+			a.forbid(state)
+		}
+		return nil
+	})
+}
+
 // forbid makes the action unavailable in a state, unless nothing is decided there.
 func (a *actionReader) forbid(state int) {
 	a.unavailable[state*len(a.actions.list)+a.action] = !a.terminal[state]

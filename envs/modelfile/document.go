@@ -3,6 +3,7 @@ package modelfile
 import (
 	"bytes"
 	"errors"
+	"math"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -12,10 +13,15 @@ const (
 	maxDepth = 16
 	// maxNodes counts an alias as all that it stands for.
 	maxNodes = 1 << 24
+	// maxTextBytes is as far as a cell can count.
+	maxTextBytes = math.MaxInt32
 )
 
 // readDocument returns the root of a file's one document.
 func (r *reader) readDocument(content []byte) (node, error) {
+	if len(content) > maxTextBytes {
+		return node{}, gym.Errorf(tabular.ModelTooLarge, "a model's text may have %d bytes, not %d", maxTextBytes, len(content))
+	}
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	// The YAML library is slow, and does not know all of JSON: \/, surrogate pairs, long keys.
 	root, err := r.readJSON(content)

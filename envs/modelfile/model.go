@@ -129,7 +129,7 @@ func (r *reader) readStates(n node, actions int) error {
 	}
 	r.states = newNames("state", list)
 	for i, name := range list {
-		if r.states.index[name] != i {
+		if first, _ := r.states.lookUp(name); first != i {
 			return at(n.item(i), "duplicate state %.60q", name)
 		}
 	}

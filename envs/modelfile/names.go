@@ -13,15 +13,11 @@ type names struct {
 	kind string
 	list []string
 	// index is nil if each name is its own number.
-	index map[string]int
+	index *index
 }
 
 func newNames(kind string, list []string) *names {
-	n := &names{kind, list, make(map[string]int, len(list))}
-	for i, name := range slices.Backward(list) {
-		n.index[name] = i
-	}
-	return n
+	return &names{kind, list, newIndex(list)}
 }
 
 func numberedNames(kind string, count int) *names {
@@ -30,8 +26,7 @@ func numberedNames(kind string, count int) *names {
 
 func (n *names) lookUp(name string) (int, bool) {
 	if n.index != nil {
-		i, ok := n.index[name]
-		return i, ok
+		return n.index.find(name)
 	}
 	i, err := strconv.Atoi(name)
 	if err != nil || i >= len(n.list) {

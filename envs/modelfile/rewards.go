@@ -13,10 +13,9 @@ type payoffs struct {
 	// word is "reward" or "cost", and sign turns one into a reward.
 	word string
 	sign float64
-	// byTransition has the states that were given a row.
-	byTransition []stateRow
 }
 
+// stateRow is the rewards of the transitions from one state.
 type stateRow struct {
 	state int
 	typed node
@@ -32,22 +31,34 @@ func newPayoffs(rewards, costs node) (*payoffs, error) {
 	return &payoffs{typed: costs, word: "cost", sign: -1}, nil
 }
 
-// forbids recognises a reward of -inf, or a cost of +inf.
-func (p *payoffs) forbids(value node) bool { return infinity(value.text()) == -p.sign }
+// isForbidding recognises a reward of -inf, or a cost of +inf.
+func (p *payoffs) isForbidding(value node) bool { return infinity(value.text()) == -p.sign }
 
-// forbidsAll recognises a matrix's row that has nothing else.
-func (p *payoffs) forbidsAll(row node) bool {
-	for item := range row.items() {
-		if !p.forbids(item) {
+// forbidsState recognises such a reward, or a matrix's row that has nothing else.
+func (p *payoffs) forbidsState(value node) bool {
+	if !value.is(sequence) {
+		return p.isForbidding(value)
+	}
+	for item := range value.items() {
+		if !p.isForbidding(item) {
 			return false
 		}
 	}
-	return row.is(sequence) && row.length() > 0
+	return value.length() > 0
+}
+
+func (p *payoffs) forbidsAnyState() bool {
+	for item := range p.typed.items() {
+		if p.forbidsState(item) {
+			return true
+		}
+	}
+	return false
 }
 
 // reward reads one reward or cost as a reward, which may be -inf.
 func (r *reader) reward(p *payoffs, value node) (float64, error) {
-	if p.forbids(value) {
+	if p.isForbidding(value) {
 		return math.Inf(-1), nil
 	}
 	x, err := r.number(value)
@@ -61,8 +72,7 @@ func (r *reader) reward(p *payoffs, value node) (float64, error) {
 // isPaid reports whether a reward would change a return.
 func isPaid(reward float64) bool { return reward != 0 && !math.IsInf(reward, -1) }
 
-// readStateRewards reads the rewards that depend on the state alone, and notes the others.
-func (a *actionReader) readStateRewards(p *payoffs) error {
+func (a *actionReader) readRewards(p *payoffs) error {
 	if p.typed.isEmpty() {
 		return nil
 	}
@@ -72,7 +82,7 @@ func (a *actionReader) readStateRewards(p *payoffs) error {
 			return within(err, "%ss", p.word)
 		}
 		for state := range a.states.list {
-			a.setReward(state, reward)
+			a.rewards[a.place(state, a.action)] = reward
 		}
 		return nil
 	}
@@ -90,40 +100,20 @@ func (a *actionReader) readStateRewards(p *payoffs) error {
 
 func (a *actionReader) readStateReward(p *payoffs, state int, value node) error {
 	if !value.is(scalar) {
-		p.byTransition = append(p.byTransition, stateRow{state, value})
-		if p.forbidsAll(value) {
-			a.forbid(state)
-		}
-		return nil
+		return a.readRewardRow(p, stateRow{state, value})
 	}
 	reward, err := a.reward(p, value)
 	if err != nil {
 		return err
 	}
-	a.setReward(state, reward)
-	return a.checkInside(p, state, value, reward)
-}
-
-func (a *actionReader) setReward(state int, reward float64) {
 	a.rewards[a.place(state, a.action)] = reward
-	if math.IsInf(reward, -1) {
-		a.forbid(state)
-	}
+	return a.checkInside(p, state, value, reward)
 }
 
 // checkInside refuses a reward given by name for a state that only leaves out.
 func (a *actionReader) checkInside(p *payoffs, state int, value node, reward float64) error {
 	if p.typed.is(mapping) && a.isOutside(state) && !a.terminal[state] && isPaid(reward) {
 		return at(value, "the state is not listed in only, so this would never be paid: add it to only, or take the %s out", p.word)
-	}
-	return nil
-}
-
-func (a *actionReader) readTransitionRewards(p *payoffs) error {
-	for _, from := range p.byTransition {
-		if err := a.readRewardRow(p, from); err != nil {
-			return within(err, "the %s of state %.60q", p.word, a.states.list[from.state])
-		}
 	}
 	return nil
 }

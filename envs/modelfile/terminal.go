@@ -56,7 +56,7 @@ func (a *actionReader) checkTerminalRewards(p *payoffs) error {
 	}
 	rewards := a.rewards[a.place(0, a.action):][:len(a.terminal)]
 	// A list needs an item for every state, and one that repeats a number says only what that number would.
-	if p.typed.is(sequence) && len(p.byTransition) == 0 && isConstant(rewards) {
+	if p.typed.is(sequence) && isConstant(rewards) {
 		return nil
 	}
 	return a.states.each(p.typed, func(state int, value node) error {
@@ -93,14 +93,14 @@ func (a *actionReader) checkTerminalTransition(p *payoffs, from stateRow, next i
 
 // fillsColumn reports whether every row of a matrix has this reward for entering a state, or forbids the action.
 func (a *actionReader) fillsColumn(p *payoffs, next int, reward float64) bool {
-	if len(p.byTransition) != len(a.terminal) {
+	if !p.typed.is(sequence) {
 		return false
 	}
-	for _, from := range p.byTransition {
-		if !from.typed.is(sequence) || from.typed.length() <= next {
+	for row := range p.typed.items() {
+		if !row.is(sequence) || row.length() <= next {
 			return false
 		}
-		other, err := a.reward(p, from.typed.item(next))
+		other, err := a.reward(p, row.item(next))
 		if err != nil || (other != reward && !math.IsInf(other, -1)) {
 			return false
 		}

@@ -118,11 +118,10 @@ func (y *yamlReader) value(typed *yaml.Node) (c cell, err error) {
 	}
 	c.isNull = typed.Tag == "!!null"
 	c.isMerge = typed.Tag == "!!merge"
-	c, err = y.merge(c)
 	if typed.Anchor != "" {
 		y.anchored[typed] = c
 	}
-	return c, err
+	return c, nil
 }
 
 func (y *yamlReader) collection(kind kind, typed *yaml.Node) (c cell, err error) {
@@ -132,5 +131,5 @@ func (y *yamlReader) collection(kind kind, typed *yaml.Node) (c cell, err error)
 			return c, err
 		}
 	}
-	return y.newCollection(kind, items, int32(typed.Line)), nil
+	return y.merge(y.newCollection(kind, items, int32(typed.Line)))
 }

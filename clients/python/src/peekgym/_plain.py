@@ -1,9 +1,10 @@
 """Turns a model that was written in Python into what JSON can carry.
 
-The server judges what a model means. Only what JSON would lose is checked here: labels, and the shape of a sparse matrix.
+The server judges what a model means. Only what JSON would lose is checked here: labels, and a sparse matrix's shape.
 pandas and SciPy are recognised by their attributes, so that neither is imported.
 """
 
+import collections
 import contextlib
 import enum
 import json
@@ -31,13 +32,14 @@ def plain(value: Any) -> Any:
     return _data(value)
 
 
-def spelled(value: Any) -> str:
+def name(value: Any) -> str:
     """Returns the name by which the server knows a state or an action."""
-    name = _name(value)
-    return name if isinstance(name, str) else json.dumps(name, default=str)
+    label = _scalar(value)
+    return label if isinstance(label, str) else json.dumps(label, default=str)
 
 
-def _name(value: Any) -> Any:
+def _scalar(value: Any) -> Any:
+    """Returns a state or an action as one of JSON's scalars."""
     if type(value) in (str, int):
         return value
     if isinstance(value, np.generic):
@@ -66,7 +68,7 @@ def _data(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(float(value))
     if isinstance(value, enum.Enum):
-        return _name(value)
+        return _scalar(value)
     if isinstance(value, int | str):
         return value
     if isinstance(value, list | tuple | range):
@@ -91,16 +93,16 @@ def _array(array: Any) -> Any:
 
 
 def _by_name(keys: Iterable[Any], values: list[Any]) -> dict[Any, Any]:
-    names = [_name(key) for key in keys]
+    names = [_scalar(key) for key in keys]
     named = dict(zip(names, values, strict=True))
     if len(named) < len(names):
-        twice = next(name for i, name in enumerate(names) if name in names[:i])
+        twice, _ = collections.Counter(names).most_common(1)[0]
         raise InvalidInput(f"duplicate key {_quoted(twice)}")
     return named
 
 
-def _quoted(name: Any) -> str:
-    return json.dumps(spelled(name), ensure_ascii=False)
+def _quoted(label: Any) -> str:
+    return json.dumps(name(label), ensure_ascii=False)
 
 
 @contextlib.contextmanager
@@ -132,17 +134,17 @@ def _model(model: Mapping[Any, Any]) -> dict[Any, Any]:
     with _within("model"):
         given = model.get("states")
         states = _States(_first_index(model["actions"]) if given is None else given)
-        readers = {"start": states.row, "terminal": states.some, "idle": _name, "actions": states.actions}
+        readers = {"start": states.row, "terminal": states.some, "idle": _scalar, "actions": states.actions}
         parts = {key: readers.get(key, _data)(value) for key, value in model.items() if key != "states"}
     return {"states": states.plain} | parts
 
 
 def _first_index(actions: Mapping[Any, Any]) -> Any:
     """Returns the labels of the first DataFrame's rows, if there is one."""
-    for name, action in actions.items():
+    for label, action in actions.items():
         for key, part in action.items() if isinstance(action, Mapping) else ():
             if _is_frame(part):
-                with _within(f"action {_quoted(name)}: {key}"):
+                with _within(f"action {_quoted(label)}: {key}"):
                     return _distinct(part.index)
     return None
 
@@ -150,10 +152,9 @@ def _first_index(actions: Mapping[Any, Any]) -> Any:
 def _distinct(labels: Iterable[Any]) -> list[Any]:
     by_name = {}
     for label in labels:
-        name = spelled(label)
-        if name in by_name:
-            raise InvalidInput(f"duplicate label: state {_quoted(name)}")
-        by_name[name] = label
+        if name(label) in by_name:
+            raise InvalidInput(f"duplicate label: state {_quoted(label)}")
+        by_name[name(label)] = label
     return list(by_name.values())
 
 
@@ -168,18 +169,18 @@ class _States:
         if _is_collection(given):
             members = list(given)
             self.has_tuples = any(isinstance(member, tuple | np.ndarray) for member in members)
-            self.plain = [_name(member) for member in members]
-            self.names = [spelled(name) for name in self.plain]
+            self.plain = [_scalar(member) for member in members]
+            self.names = [name(label) for label in self.plain]
         else:
             self.plain = _data(given)
             if isinstance(self.plain, int) and self.plain <= _MOST_STATES:
                 self.names = [str(number) for number in range(self.plain)]
-        self.positions = {name: position for position, name in enumerate(self.names)}
+        self.positions = {label: position for position, label in enumerate(self.names)}
 
     def actions(self, actions: Mapping[Any, Any]) -> dict[Any, Any]:
-        return _by_name(actions, [self._action(name, action) for name, action in actions.items()])
+        return _by_name(actions, [self._action(label, action) for label, action in actions.items()])
 
-    def _action(self, name: Any, action: Any) -> Any:
+    def _action(self, label: Any, action: Any) -> Any:
         if not isinstance(action, Mapping):
             return _data(action)
         readers = {
@@ -190,7 +191,7 @@ class _States:
         }
         parts = {}
         for key, value in action.items():
-            with _within(f"action {_quoted(name)}: {key}"):
+            with _within(f"action {_quoted(label)}: {key}"):
                 parts[key] = readers.get(key, _data)(value)
         return parts
 
@@ -199,26 +200,26 @@ class _States:
         if isinstance(value, Mapping):
             return _data(value)
         if not _is_collection(value) or self._is_state(value):
-            return _name(value)
+            return _scalar(value)
         is_unknown_state = (
             self.has_tuples and isinstance(value, tuple) and value and not any(map(self._is_state, value))
         )
         if is_unknown_state:
-            return _name(value)
-        names = [_name(item) for item in value]
+            return _scalar(value)
+        names = [_scalar(item) for item in value]
         # A model's text should be the same in every process.
-        return sorted(names, key=spelled) if isinstance(value, AbstractSet) else names
+        return sorted(names, key=name) if isinstance(value, AbstractSet) else names
 
     def row(self, value: Any) -> Any:
         """Converts one state, or probabilities."""
         if _is_series(value):
             return self._series(value)
         if self.has_tuples and isinstance(value, tuple) and (self._is_state(value) or len(value) != len(self.names)):
-            return _name(value)
+            return _scalar(value)
         return _data(value)
 
     def _is_state(self, value: Any) -> bool:
-        return not isinstance(value, list | np.ndarray) and spelled(value) in self.positions
+        return not isinstance(value, list | np.ndarray) and name(value) in self.positions
 
     def _transitions(self, value: Any) -> Any:
         if _is_frame(value):
@@ -272,13 +273,13 @@ class _States:
 
     def _find(self, labels: Iterable[Any]) -> list[int]:
         """Returns the position of each label among the states."""
-        names = [spelled(label) for label in _distinct(labels)]
-        for name in names:
-            if name not in self.positions:
+        names = [name(label) for label in _distinct(labels)]
+        for label in names:
+            if label not in self.positions:
                 raise InvalidInput(
-                    f"unknown state {_quoted(name)} among its labels; the states are {self.names!r:.200}"
+                    f"unknown state {_quoted(label)} among its labels; the states are {self.names!r:.200}"
                 )
-        return [self.positions[name] for name in names]
+        return [self.positions[label] for label in names]
 
     def _series(self, series: Any) -> Any:
         """Returns a list in the order of the states, with 0 for any that is left out."""
