@@ -173,6 +173,15 @@ def test_an_error_names_the_action_and_the_state(run, cause):
         tables(machine(run))
 
 
-def test_states_need_an_order():
-    with pytest.raises(peekgym.InvalidInput, match="a set has none"):
-        tables(machine(states=set(STATES)))
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (machine(states=set(STATES)), "a set has none"),
+        (machine({"transitions": sparse.eye(3)}, states=None), "needs the key states"),
+        (machine(start=pd.Series({"new": 1})), 'start: unknown state "new"'),
+        (machine(terminal=pd.Series({"broken": 1})), "terminal: its labels or its values"),
+    ],
+)
+def test_states_are_not_guessed(model, cause):
+    with pytest.raises(peekgym.InvalidInput, match=cause):
+        tables(model)

@@ -134,9 +134,15 @@ def _model(model: Mapping[Any, Any]) -> dict[Any, Any]:
     with _within("model"):
         given = model.get("states")
         states = _States(_first_index(model["actions"]) if given is None else given)
-        readers = {"start": states.row, "terminal": states.some, "idle": _scalar, "actions": states.actions}
-        parts = {key: readers.get(key, _data)(value) for key, value in model.items() if key != "states"}
-    return {"states": states.plain} | parts
+        readers = {"start": states.row, "terminal": states.some, "idle": _scalar}
+        parts = dict(model)
+        parts["states"] = states.plain
+        parts["actions"] = states.actions(model["actions"])
+        for key, value in model.items():
+            if key not in ("states", "actions"):
+                with _within(key):
+                    parts[key] = readers.get(key, _data)(value)
+    return parts
 
 
 def _first_index(actions: Mapping[Any, Any]) -> Any:
@@ -199,6 +205,8 @@ class _States:
         """Converts one state, several, or a mapping from them."""
         if isinstance(value, Mapping):
             return _data(value)
+        if _is_series(value) or _is_frame(value):
+            raise InvalidInput("its labels or its values could be meant: pass a list of states")
         if not _is_collection(value) or self._is_state(value):
             return _scalar(value)
         is_unknown_state = (
@@ -259,6 +267,8 @@ class _States:
 
     def _sparse(self, matrix: Any) -> list[dict[str, Any]]:
         """Returns a row for every state, so that one of zeros is not taken for a state that was left out."""
+        if self.plain is None:
+            raise InvalidInput("a sparse matrix has no labels, so the model needs the key states: names, or a count")
         count = len(self.names)
         if matrix.shape != (count, count):
             raise InvalidInput(f"the matrix has shape {matrix.shape}, and there are {count} states")
