@@ -7,7 +7,7 @@ PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
 .PHONY: build window server demo test test-heavy test-oldest lint soak fuzz dist \
-	bench bench-step bench-go bench-train bench-wrapped pictures clean
+	bench bench-step bench-go bench-train bench-wrapped bench-solve pictures clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/peekgym ./cmd/peekgym
@@ -83,13 +83,16 @@ lint: build/dev/ready $(LINTER)
 	$(DEV)/ruff format --check .
 	cd $(CLIENT) && $(abspath $(DEV))/mypy
 
-bench: bench-step bench-go bench-train bench-wrapped
+bench: bench-step bench-go bench-train bench-wrapped bench-solve
 
 bench-step: build/peers/ready server
 	$(PEERS)/python $(CLIENT)/benchmarks/step.py --plot build/step.png
 	$(PEERS)/python $(CLIENT)/benchmarks/servers.py
 	$(PEERS)/python $(CLIENT)/benchmarks/features.py
 	$(PEERS)/python $(CLIENT)/benchmarks/scarce.py
+
+bench-solve: build/peers/ready server
+	$(PEERS)/python $(CLIENT)/benchmarks/solve.py
 
 bench-go:
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms ./envs ./internal/vec ./clients/go ./agents/solvers/dp ./render

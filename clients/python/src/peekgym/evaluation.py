@@ -15,7 +15,7 @@ from peekgym import _files, _stages
 from peekgym._connection import Connection
 from peekgym.errors import Error, attach
 from peekgym.policy import Policy
-from peekgym.solving import Record
+from peekgym._record import Record
 
 # The episodes of one message, unless the server takes fewer.
 PART = 250_000

@@ -14,7 +14,7 @@ from peekgym._rows import Array
 from peekgym._websocket import MARGIN, MASKED, Inbox, frame_header
 from peekgym._world_batch import ID
 from peekgym.errors import InvalidInput
-from peekgym.solving import Record
+from peekgym._record import Record
 
 
 class Player:

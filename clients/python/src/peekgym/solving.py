@@ -10,30 +10,10 @@ from peekgym import _arrays, _spare
 from peekgym._connection import Address, Connection
 from peekgym._model import Task, resolve
 from peekgym._names import Names
+from peekgym._record import Record
+from peekgym._solution import Solution
 from peekgym._tables import Tables
 from peekgym.errors import InvalidInput
-
-
-class Record(dict[str, Any]):
-    """A reply: a dict whose keys are also attributes, and which prints as the command line would."""
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        super().__init__({key: _records(value) for key, value in fields.items()})
-        self._text = self.pop("text", None)
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-    def __str__(self) -> str:
-        return self._text or repr(self)
-
-
-def _records(value: Any) -> Any:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return [Record(item) for item in value]
-    return Record(value) if isinstance(value, dict) else value
 
 
 def ask(verb: str, task: Task, keywords: dict[str, Any], budget: float = 0, /, **arguments: Any) -> dict[str, Any]:

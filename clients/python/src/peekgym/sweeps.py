@@ -15,7 +15,7 @@ from peekgym._progress import Progress
 from peekgym.errors import InvalidInput, attach
 from peekgym.evaluation import evaluate
 from peekgym.policy import Policy
-from peekgym.solving import Record
+from peekgym._record import Record
 
 PathLike = str | os.PathLike[str]
 

@@ -12,7 +12,7 @@ from peekgym._model import AnyTask
 from peekgym._progress import Progress
 from peekgym.errors import attach
 from peekgym.policy import Policy
-from peekgym.solving import Record
+from peekgym._record import Record
 
 Callback = Callable[[list[Record]], object]
 
