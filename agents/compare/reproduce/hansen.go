@@ -65,7 +65,7 @@ func Hansen(ctx context.Context, catalog gym.Catalog) (Tables, error) {
 
 func row(name, paper string, solution *dp.Solution, entry func(dp.Decision) string) Row {
 	r := Row{Name: name, Paper: strings.Fields(paper)}
-	for _, d := range solution.States {
+	for _, d := range solution.States() {
 		r.Ours = append(r.Ours, entry(d))
 	}
 	return r

@@ -55,7 +55,7 @@ func TestNeverLookingAgain(t *testing.T) {
 	s := solve(t, "Chain-v0", gym.Options{"sensing": "interval", "cost": 1e6}, Defaults())
 	require.InDelta(t, -10.4238, s.StartValue, 1e-4)
 	require.Equal(t, Never, s.BestClock.Period)
-	text, err := json.Marshal(s.States[4])
+	text, err := json.Marshal(s.States()[4])
 	require.NoError(t, err)
 	require.Contains(t, string(text), `"actions":["restart"],"controls":[1],"interval":null`)
 
@@ -106,7 +106,7 @@ func TestAnUnreachableTrapIsLeftOut(t *testing.T) {
 	const text = `{states: [here, end, trap], terminal: end, actions: {go: {transitions: {here: end}, rewards: {here: 2, trap: -1}}}}`
 	s := solve(t, "Tabular-v0", model(text, gym.Options{"sensing": "interval", "cost": 1}), Defaults())
 	require.InDelta(t, 2, s.StartValue, 1e-12)
-	require.True(t, math.IsNaN(float64(s.States[2].Value)))
+	require.True(t, math.IsNaN(float64(s.States()[2].Value)))
 	require.Contains(t, s.String(), "(unreachable)")
 }
 
@@ -132,7 +132,7 @@ func TestTheSameQuestionGetsTheSameAnswer(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	how.AsPlayed, how.SkipClocks = true, true
 	second := solve(t, "Chain-v0", options, how)
-	require.Equal(t, first.States, second.States)
+	require.Equal(t, first.States(), second.States())
 	require.Equal(t, first.UpperBound, second.UpperBound)
 }
 

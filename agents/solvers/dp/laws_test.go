@@ -266,7 +266,7 @@ func TestHorizonsAgreeWithBruteForce(t *testing.T) {
 		s, err := Solve(c.Context(), c.task(changes), Defaults())
 		require.NoError(c, err)
 		want := bruteHorizon(c.task(changes), longest)
-		c.alike(s, &Solution{StartValue: want, UpperBound: want}, "brute force")
+		c.alike(s, &Solution{Summary: Summary{StartValue: want, UpperBound: want}}, "brute force")
 		require.True(c, s.Optimal)
 		rushed := c.solve(changes)
 		c.alike(rushed, s, "a short search")

@@ -4,25 +4,54 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/printed"
 )
 
-// String lays the solution out as Hansen and Cohen's tables are.
+// mostShown is the most states that get a row each.
+const mostShown = 64
+
+// String lays the solution out as Hansen and Cohen's tables are, or for a large model sums it up.
 func (s *Solution) String() string {
-	const across, shown = 8, 64
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s, sensing=%s: the %s\n\n", s.title, s.Sensing, s.Question())
-	rows := [][]string{{"state", "control action", "monitoring interval", "expected value"}}
-	narrow := len(s.States) <= across
-	for _, d := range s.States[:min(shown, len(s.States))] {
+	fmt.Fprintf(&text, "%s\n\n", s.heading())
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	if len(s.Values) > mostShown {
+		s.outline(table)
+	} else {
+		s.tabulate(table)
+	}
+	fmt.Fprintln(table)
+	s.summarise(table)
+	_ = table.Flush()
+	return text.String()
+}
+
+func (s *Solution) heading() string {
+	return fmt.Sprintf("%s, sensing=%s: the %s", s.title, s.Sensing, s.Question())
+}
+
+func (s *Solution) valueName() string {
+	if s.Objective == Average {
+		return "average a tick"
+	}
+	return "expected value"
+}
+
+func (s *Solution) tabulate(table io.Writer) {
+	const across = 8
+	rows := [][]string{{"state", "control action", "monitoring interval", s.valueName()}}
+	narrow := len(s.Values) <= across
+	for _, d := range s.States() {
 		rows = append(rows, []string{short(d.State), d.string(), d.Interval.String(), d.Value.string()})
 		narrow = narrow && len(d.Actions) <= 1
 	}
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	if narrow {
 		for field := range rows[0] {
 			for _, row := range rows {
@@ -35,20 +64,86 @@ func (s *Solution) String() string {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row[0], row[2], row[3], row[1])
 		}
 	}
-	if len(s.States) > shown {
-		fmt.Fprintf(table, "and %d more states, which the JSON form lists\n", len(s.States)-shown)
+}
+
+// outline describes the first decisions of a large model.
+func (s *Solution) outline(w io.Writer) {
+	takers := make([]int, len(s.header.Actions))
+	least, greatest := math.Inf(1), math.Inf(-1)
+	var intervals []Ticks
+	for state, choice := range s.First() {
+		if choice.Ticks != 0 {
+			takers[choice.Controls[0]]++
+			intervals = append(intervals, choice.Ticks)
+			least, greatest = min(least, s.Values[state]), max(greatest, s.Values[state])
+		}
 	}
-	fmt.Fprintln(table)
-	s.summarise(table)
-	_ = table.Flush()
-	return text.String()
+	fmt.Fprintf(w, "states\t%d, of which %d decide; the JSON form lists them\n", len(s.Values), len(intervals))
+	if len(intervals) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "%s\t%.6g to %.6g\n", s.valueName(), least, greatest)
+	var taken []string
+	for action, count := range takers {
+		if count > 0 {
+			taken = append(taken, fmt.Sprintf("%s in %d", short(s.header.Actions[action]), count))
+		}
+	}
+	fmt.Fprintf(w, "control action\t%s\n", firstFew(taken))
+	if s.blind {
+		slices.Sort(intervals)
+		fmt.Fprintf(w, "monitoring interval\t%v to %v, median %v\n", intervals[0], intervals[len(intervals)-1], intervals[len(intervals)/2])
+	}
+	start, name := floats.MaxIdx(s.header.Starts), "the start"
+	if s.header.Starts[start] < 1 {
+		name = "the likeliest start"
+	}
+	d := s.decision(start, s.header.States[start], Labels(s.header.Actions))
+	fmt.Fprintf(w, "%s, state %s\t%s, interval %v\n", name, short(d.State), d.string(), d.Interval)
+}
+
+func firstFew(words []string) string {
+	const few = 12
+	if len(words) > few {
+		return fmt.Sprintf("%s, and %d more", strings.Join(words[:few], ", "), len(words)-few)
+	}
+	return strings.Join(words, ", ")
+}
+
+var perWords = map[string]string{PerEpisode: "an episode", PerUnlimited: "with no time limit", PerDiscounted: "(discounted)", PerTick: "a tick"}
+
+func (u *Usage) print(w io.Writer) {
+	var uses []string
+	for _, use := range u.Actions {
+		if use.Uses > 0 {
+			uses = append(uses, short(use.Action)+" "+use.Uses.amount())
+		}
+	}
+	fmt.Fprintf(w, "expected %s\tlooks %s, fees %s", perWords[u.Per], u.Looks.amount(), u.Fees.amount())
+	if len(uses) > 0 {
+		fmt.Fprintf(w, "; %s", firstFew(uses))
+	}
+	fmt.Fprintln(w)
+	if u.LongRun != nil {
+		u.LongRun.print(w)
+	}
+}
+
+func (w Worth) amount() string {
+	if math.IsInf(float64(w), 0) {
+		return "infinite"
+	}
+	return fmt.Sprintf("%.4g", float64(w))
 }
 
 // Question says what the values are of.
 func (s *Solution) Question() string {
 	question := s.Objective + " return with no time limit"
-	if s.Objective == Horizon {
+	switch s.Objective {
+	case Horizon:
 		question = fmt.Sprintf("discounted return of %d ticks", s.MaxTicks)
+	case Average:
+		question = "average reward a tick in the long run"
 	}
 	if s.Cap != Never && s.blind {
 		question += fmt.Sprintf(", within max_interval=%d", s.Cap)
@@ -67,6 +162,15 @@ func (s *Solution) summarise(w io.Writer) {
 		if c := s.BestClock; c != nil {
 			s.compare(w, "the best fixed period, "+c.Period.String(), c)
 		}
+	}
+	if s.Expected != nil {
+		fmt.Fprintln(w)
+		s.Expected.print(w)
+	}
+	if s.DependsOnStart {
+		fmt.Fprintln(w, "\nThe average depends on the start: each state has its own.")
+	}
+	if s.blind {
 		fmt.Fprint(w, s.advice())
 	}
 	if len(s.Schedule) > 1 {

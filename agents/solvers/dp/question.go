@@ -3,6 +3,7 @@ package dp
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/peekgym/peekgym/gym"
 )
@@ -14,6 +15,8 @@ const (
 	// Discounted and Total are the return with no time limit, at a discount below 1 and at 1.
 	Discounted = "discounted"
 	Total      = "total"
+	// Average is the reward a tick in the long run. An episode that has ended earns 0.
+	Average = "average"
 )
 
 const (
@@ -37,7 +40,7 @@ func (p *problem) pose(task *gym.Task, settings Settings) (objective string, err
 	}
 	ticks, decisions := timeLimits(task, settings.AsPlayed || settings.Objective == Horizon)
 	objective = settings.Objective
-	if objective == "" || objective == "auto" {
+	if isAuto(objective) {
 		objective = p.usualObjective(min(ticks, decisions), settings.AsPlayed)
 	}
 	switch {
@@ -45,6 +48,11 @@ func (p *problem) pose(task *gym.Task, settings Settings) (objective string, err
 		return "", gym.Errorf(gym.BadOption, "the objective discounted needs a discount below 1").In("objective")
 	case objective == Total && p.discount < 1:
 		return "", gym.Errorf(gym.BadOption, "the objective total needs discount=1, not %v", p.discount).In("objective")
+	case objective == Average && p.discount < 1:
+		return "", gym.Errorf(gym.BadOption, "the objective average needs discount=1, not %v", p.discount).In("objective")
+	case objective == Average && p.free:
+		return "", gym.Errorf(Unsolvable, "no solver is known for the average under sensing=%s; "+
+			"use sensing=interval, or set a discount below 1, or max_ticks", task.Rules.Sensing).In("objective")
 	case objective != Horizon:
 		return objective, nil
 	case decisions < ticks:
@@ -54,11 +62,41 @@ func (p *problem) pose(task *gym.Task, settings Settings) (objective string, err
 	case ticks == math.MaxInt:
 		return "", gym.Errorf(gym.BadOption, "the objective horizon needs max_ticks above 0").In("max_ticks")
 	}
+	p.timeLimit = ticks
 	// A limit so far off that it changes no digit is left out, since the problem is much easier without it.
 	if p.outlasts(ticks, 1e-13*p.smallest/p.largest) {
-		p.timeLimit, p.horizon = ticks, Ticks(min(ticks, int(Never-1)))
+		p.horizon = Ticks(min(ticks, int(Never-1)))
 	}
 	return objective, nil
+}
+
+func isAuto(objective string) bool { return objective == "" || objective == "auto" }
+
+// isInfinite reports whether an error says that some state's total is not finite.
+func isInfinite(err error) bool {
+	return err != nil && gym.AsError(err, "").Code == Unsolvable && strings.Contains(err.Error(), "is not finite")
+}
+
+// ask poses a question, and runs a solver on it. Unless the settings name an objective, a total that is
+// not finite gives way to the average.
+func ask[T any](p *problem, task *gym.Task, settings Settings, solve func(objective string) (T, error)) (result T, objective string, err error) {
+	objective, err = p.pose(task, settings)
+	if err != nil {
+		return result, "", err
+	}
+	// The first attempt may leave states out.
+	whole := *p
+	run := func() (T, error) { return solve(objective) }
+	result, err = orReachableOnly(p, task, run)
+	if objective != Total || !isAuto(settings.Objective) || !isInfinite(err) {
+		return result, objective, err
+	}
+	if p.free {
+		return result, "", gym.Errorf(Unsolvable, "%v; or use sensing=interval, which gives the average a tick", err).In("discount")
+	}
+	*p, objective = whole, Average
+	result, err = orReachableOnly(p, task, run)
+	return result, objective, err
 }
 
 // timeLimits returns the limits that the caller gave, or all that the task has. math.MaxInt stands for none.

@@ -3,13 +3,34 @@ package dp
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
-// Solution is the best policy found, and what it is worth.
+// Solution is the best policy found, and what it is worth. Its JSON is that of its [Listing].
 type Solution struct {
+	Summary
+	// Values is by state. It has NaN for one that cannot be reached and was left out.
+	Values []float64
+	// Schedule holds every decision.
+	Schedule Schedule
+
+	header                    *tabular.Header
+	title                     string
+	free, blind, mayNeverLook bool
+}
+
+// Listing is a solution with a decision for each state.
+type Listing struct {
+	Summary
+	States []Decision `json:"states"`
+}
+
+// Summary is the part of a solution that does not grow with the states.
+type Summary struct {
 	Task    string `json:"task"`
 	Sensing string `json:"sensing"`
 	// Objective names what the values are. MaxTicks is set for Horizon.
@@ -28,12 +49,48 @@ type Solution struct {
 	// EveryTick and BestClock are nil where their values are not finite.
 	EveryTick *Clock `json:"every_tick"`
 	BestClock *Clock `json:"best_clock"`
-	// States holds the decisions with which an episode begins, and Schedule all of them.
-	States   []Decision `json:"states"`
-	Schedule Schedule   `json:"-"`
+	// DependsOnStart is true for an average that differs among the states that can be reached, and in which the episode runs.
+	DependsOnStart bool `json:"depends_on_start,omitempty"`
+	// Expected is nil if it was not asked for, or floating point cannot give it.
+	Expected *Usage `json:"expected"`
+}
 
-	title               string
-	blind, mayNeverLook bool
+// Listing spells the solution out.
+func (s *Solution) Listing() Listing { return Listing{s.Summary, s.States()} }
+
+// MarshalJSON implements json.Marshaler. A struct that adds fields must embed the Listing or the Summary instead.
+func (s *Solution) MarshalJSON() ([]byte, error) { return json.Marshal(s.Listing()) }
+
+// First is the policy with which an episode begins.
+func (s *Solution) First() Policy { return s.Schedule.first() }
+
+// States builds the decisions with which an episode begins.
+func (s *Solution) States() []Decision {
+	states, actions := Labels(s.header.States), Labels(s.header.Actions)
+	decisions := make([]Decision, len(states))
+	for state, label := range states {
+		decisions[state] = s.decision(state, label, actions)
+	}
+	return decisions
+}
+
+// ListingBytes is about the memory that States takes.
+func (s *Solution) ListingBytes() int {
+	listed := 4 * len(s.Values)
+	for _, choice := range s.First() {
+		listed += s.listed(choice)
+	}
+	return 48 * listed
+}
+
+func (s *Solution) decision(state int, label any, actions []any) Decision {
+	choice := s.First()[state]
+	d := Decision{State: label, Actions: []any{}, Controls: []int32{}, Interval: choice.Ticks, Value: Worth(s.Values[state])}
+	for tick := range s.listed(choice) {
+		d.Actions = append(d.Actions, actions[choice.Control(tick)])
+		d.Controls = append(d.Controls, choice.Control(tick))
+	}
+	return d
 }
 
 // Decision is what to do on seeing a state. States and actions are names, or numbers where the model has no names.
@@ -48,32 +105,47 @@ type Decision struct {
 	Value    Worth `json:"value"`
 }
 
-// Worth is a state's value. It is NaN, and null in JSON, for a state that cannot be reached and was left out.
+// Worth is a number that is null in JSON unless it is finite: NaN is the value of a state that was left out, and +Inf an endless count.
 type Worth float64
 
 // MarshalJSON implements json.Marshaler.
 func (w Worth) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(w)) {
+	if math.IsNaN(float64(w)) || math.IsInf(float64(w), 0) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(w))
 }
 
-func (p *problem) worths(values []float64) []Worth {
-	worths := make([]Worth, p.states)
-	for state, x := range values {
-		worths[state] = Worth(x)
-		if !p.decides[state] && !p.model.Terminal(state) {
-			worths[state] = Worth(math.NaN())
+// shown returns values with NaN for the states that were left out.
+func (p *problem) shown(values []float64) []float64 {
+	shown := slices.Clone(values)
+	for state, decides := range p.decides {
+		if !decides && !p.model.Terminal(state) {
+			shown[state] = math.NaN()
 		}
 	}
-	return worths
+	return shown
+}
+
+// differ reports whether some values differ among the states that decide and can be reached.
+func (p *problem) differ(values []float64) bool {
+	least, greatest := math.Inf(1), math.Inf(-1)
+	for state, x := range values {
+		if p.decides[state] && p.reachable[state] {
+			least, greatest = min(least, x), max(greatest, x)
+		}
+	}
+	return greatest > least && !meet(least, greatest)
 }
 
 func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solution {
 	s := &Solution{
-		Task: task.ID, title: task.Title(), Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
-		Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, Schedule: a.schedule, blind: p.blind, mayNeverLook: p.mayNeverLook,
+		Summary: Summary{
+			Task: task.ID, Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
+			Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, DependsOnStart: objective == Average && p.differ(a.values),
+		},
+		Values: p.shown(a.values), Schedule: a.schedule,
+		header: &p.model.Header, title: task.Title(), free: p.free, blind: p.blind, mayNeverLook: p.mayNeverLook,
 	}
 	s.Optimal = meet(s.StartValue, s.UpperBound) || s.UpperBound <= s.StartValue+16*a.doubt
 	if s.Optimal {
@@ -84,21 +156,12 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 	}
 	s.MaxInterval = p.longestIn(a.schedule)
 	s.AtMaxInterval = s.MaxInterval == p.longest && p.longest != Never && p.blind
-
-	states, actions, worths := Labels(p.model.States), Labels(p.model.Actions), p.worths(a.values)
-	for state, choice := range a.schedule.first() {
-		d := Decision{State: states[state], Actions: []any{}, Controls: []int32{}, Interval: choice.Ticks, Value: worths[state]}
-		for tick := range p.listed(choice) {
-			d.Actions, d.Controls = append(d.Actions, actions[choice.Control(tick)]), append(d.Controls, choice.Control(tick))
-		}
-		s.States = append(s.States, d)
-	}
 	return s
 }
 
 // listed is how many of a choice's controls its decision shows.
-func (p *problem) listed(choice Choice) int {
-	if p.free {
+func (s *Solution) listed(choice Choice) int {
+	if s.free {
 		return choice.spelt()
 	}
 	return min(1, choice.spelt())

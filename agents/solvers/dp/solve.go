@@ -10,14 +10,15 @@ import (
 
 // Settings say what to maximise, and how to search.
 type Settings struct {
-	Objective string  `json:"objective" doc:"what to maximise; auto is horizon where a time limit applies" oneof:"auto horizon discounted total"`
+	Objective string  `json:"objective" doc:"what to maximise; auto is horizon where a time limit applies, and average where the total is not finite" oneof:"auto horizon discounted total average"`
 	Search    string  `json:"search" doc:"under interval: try every interval, or stop at the first decline as the 1993 paper does" oneof:"exhaustive unimodal"`
 	Budget    float64 `json:"budget" doc:"under plan and skip: the work to spend on the search, in seconds of a two-core machine" above:"0" max:"86400"`
 	// AsPlayed asks about the environment as it is played: capped by max_interval under interval and plan, and with
 	// its time limit if that matters. Otherwise only the limits that the task's builder gave apply.
 	AsPlayed bool `json:"-"`
-	// SkipClocks leaves out the comparison with fixed periods.
+	// SkipClocks leaves out the comparison with fixed periods, and the expected uses. SkipUsage leaves out only those.
 	SkipClocks bool `json:"-"`
+	SkipUsage  bool `json:"-"`
 }
 
 // Defaults returns the usual settings.
@@ -34,18 +35,27 @@ type answer struct {
 
 // Solve finds the best policy for a tabular task.
 func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, error) {
+	return solveThen(ctx, task, settings, func(ctx context.Context, p *problem, s *Solution) error {
+		if !settings.SkipClocks && !settings.SkipUsage {
+			s.Expected = p.usage(ctx, s.Objective, s.Schedule, task.Fees.AtStart)
+		}
+		return nil
+	})
+}
+
+// solveThen is Solve, with a last step that can read the problem.
+func solveThen(ctx context.Context, task *gym.Task, settings Settings, then func(context.Context, *problem, *Solution) error) (*Solution, error) {
 	p, err := newProblem(task)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := p.metered(ctx)
 	defer stop(nil)
-	objective, err := p.pose(task, settings)
-	if err != nil {
-		return nil, err
-	}
-	a, err := orReachableOnly(p, task, func() (*answer, error) {
-		if p.longest != Never && p.mayNeverLook {
+	a, objective, err := ask(p, task, settings, func(objective string) (*answer, error) {
+		switch {
+		case objective == Average:
+			return p.answerAverage(ctx, settings)
+		case p.longest != Never && p.mayNeverLook:
 			return p.answerUnforced(ctx, settings)
 		}
 		return p.answer(ctx, settings)
@@ -53,15 +63,12 @@ func Solve(ctx context.Context, task *gym.Task, settings Settings) (*Solution, e
 	if err != nil {
 		return nil, err
 	}
-	// A decision lists each of its controls by name and by number.
-	listed := 4 * p.states
-	for _, choice := range a.schedule.first() {
-		listed += p.listed(choice)
+	s := p.describe(task, objective, a)
+	err = then(ctx, p, s)
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
 	}
-	if !p.need("solution", 48*listed) {
-		return nil, context.Cause(ctx)
-	}
-	return p.describe(task, objective, a), nil
+	return s, nil
 }
 
 // answerUnforced keeps to the cap, but bounds every policy: the environment would let one go longer without a look.
@@ -185,16 +192,19 @@ func BestClock(ctx context.Context, task *gym.Task, objective string) (*Clock, e
 	}
 	ctx, stop := p.metered(ctx)
 	defer stop(nil)
-	if _, err := p.pose(task, Settings{Objective: objective, AsPlayed: true}); err != nil {
-		return nil, err
-	}
-	p.free = false
-	a, err := orReachableOnly(p, task, func() (*answer, error) { return p.answer(ctx, Settings{}) })
+	a, _, err := ask(p, task, Settings{Objective: objective, AsPlayed: true}, func(objective string) (*answer, error) {
+		if objective == Average {
+			return p.answerAverage(ctx, Settings{})
+		}
+		fixed := *p
+		fixed.free = false
+		return fixed.answer(ctx, Settings{})
+	})
 	switch {
 	case err != nil:
 		return nil, err
 	case a.bestClock != nil:
 		return a.bestClock, nil
 	}
-	return nil, gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1")
+	return nil, gym.Errorf(Unsolvable, "no fixed period has finite values; set a discount below 1, or the objective average")
 }

@@ -46,7 +46,7 @@ func solve(t *testing.T, id string, options gym.Options, how Settings) *Solution
 }
 
 func column[T any](s *Solution, of func(Decision) T) (all []T) {
-	for _, d := range s.States {
+	for _, d := range s.States() {
 		all = append(all, of(d))
 	}
 	return all
@@ -221,7 +221,7 @@ func TestDiscountOne(t *testing.T) {
 	} {
 		task, err := envs.Catalog().Task("Tabular-v0", gym.Options{"model": fmt.Sprintf(model, c.stay, c.leaveTo), "cost": c.cost})
 		require.NoError(t, err)
-		s, err := Solve(t.Context(), task, Defaults())
+		s, err := Solve(t.Context(), task, Settings{Objective: Total})
 		if reason, refused := c.want.(string); refused {
 			require.ErrorContains(t, err, reason)
 			continue

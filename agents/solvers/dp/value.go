@@ -42,28 +42,35 @@ type Valuation struct {
 	Values     []Worth `json:"values"`
 }
 
-// Value returns a policy's exact values, for the question that [Solve] would answer.
+// Value returns a policy's exact values, for the objective that [Solve] would choose if this were the only policy.
 // A choice of one control is followed by the idle action, as under interval, unless it never looks again under plan or skip.
 func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, error) {
+	return ValueFor(ctx, task, choices, "auto")
+}
+
+// ValueFor is [Value] for a given objective, which may be auto or empty.
+func ValueFor(ctx context.Context, task *gym.Task, choices []Choice, objective string) (*Valuation, error) {
+	if !isAuto(objective) && !slices.Contains([]string{Horizon, Discounted, Total, Average}, objective) {
+		return nil, gym.Errorf(gym.BadOption, "the objective must be auto, horizon, discounted, total or average, not %.40q", objective).In("objective")
+	}
 	p, err := newProblem(task)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := p.metered(ctx)
 	defer stop(nil)
-	objective, err := p.pose(task, Settings{})
-	if err != nil {
-		return nil, err
-	}
 	if len(choices) != p.states {
 		return nil, gym.Errorf(gym.BadAction, "the policy covers %d states, and the task has %d", len(choices), p.states)
 	}
-	values, err := orReachableOnly(p, task, func() ([]float64, error) {
+	values, objective, err := ask(p, task, Settings{Objective: objective}, func(objective string) ([]float64, error) {
 		policy, err := p.spellAll(choices)
 		if err := cmp.Or(context.Cause(ctx), err); err != nil {
 			return nil, err
 		}
-		if p.horizon != Never {
+		switch {
+		case objective == Average:
+			return p.averageValues(ctx, policy)
+		case p.horizon != Never:
 			return p.horizonValues(ctx, policy)
 		}
 		return p.endlessValues(ctx, policy)
@@ -71,7 +78,11 @@ func Value(ctx context.Context, task *gym.Task, choices []Choice) (*Valuation, e
 	if err != nil {
 		return nil, err
 	}
-	return &Valuation{objective, p.startValue(values), p.worths(values)}, nil
+	valuation := &Valuation{Objective: objective, StartValue: p.startValue(values)}
+	for _, x := range p.shown(values) {
+		valuation.Values = append(valuation.Values, Worth(x))
+	}
+	return valuation, nil
 }
 
 func (p *problem) horizonValues(ctx context.Context, policy Policy) ([]float64, error) {

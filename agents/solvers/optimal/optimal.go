@@ -44,7 +44,7 @@ func (*solved) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, er
 }
 
 type clock struct {
-	Objective string `json:"objective" doc:"what to maximise; auto is horizon where the time limit matters" oneof:"auto horizon discounted total"`
+	Objective string `json:"objective" doc:"what to maximise; auto is horizon where the time limit matters" oneof:"auto horizon discounted total average"`
 }
 
 func (c *clock) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {

@@ -2,6 +2,7 @@ package optimal
 
 import (
 	"context"
+	"errors"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
@@ -35,6 +36,9 @@ func playOptimum(ctx context.Context, task *gym.Task, count int, seed uint64) (*
 	solution, err := dp.Solve(ctx, task, asPlayed())
 	if err != nil {
 		return nil, nil, err
+	}
+	if solution.Objective == dp.Average {
+		return nil, nil, errors.New("the best return is not finite with no time limit; set max_ticks")
 	}
 	policy, err := play(task, solution.Schedule)
 	if err != nil {
