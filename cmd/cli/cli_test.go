@@ -61,6 +61,14 @@ func TestSolveAModelFile(t *testing.T) {
 	require.Equal(t, []string{"flush"}, solution.States[2].Actions)
 }
 
+func TestSolveOverPrices(t *testing.T) {
+	var prices struct{ Ranges []struct{ From, To float64 } }
+	require.NoError(t, json.Unmarshal([]byte(run(t, "solve --json -o sensing=interval --costs 1,0.5,2", pump)), &prices))
+	require.Equal(t, 0.5, prices.Ranges[0].From)
+	require.Equal(t, 2.0, prices.Ranges[len(prices.Ranges)-1].To)
+	require.Contains(t, run(t, "solve ChainInterval-v0 --costs 1"), "by the price of a look")
+}
+
 func TestAModelsFileNamesItsOutput(t *testing.T) {
 	for _, line := range []string{"solve", "eval --agent random --episodes 2", "bench --agents random --episodes 2 --out " + t.TempDir()} {
 		require.Contains(t, strings.SplitN(run(t, line, pump), "\n", 2)[0], "pump.yaml")
@@ -101,6 +109,8 @@ func TestMistakes(t *testing.T) {
 		"solve absent.yaml":                                    "no such file",
 		"solve Chain-v0 -o cost":                               "key=value",
 		"solve Chain-v0 --budget 0":                            "must be above 0",
+		"solve Chain-v0 --costs 0":                             "must rise",
+		"solve Chain-v0 --costs 1 -o cost=2":                   "-o cost gives one",
 		"eval Chain-v0":                                        "--agent NAME",
 		"eval Chain-v0 --agent atm":                            "needs sensing=skip, not full",
 		"eval Chain-v0 --agent qlern":                          `did you mean "qlearn"`,

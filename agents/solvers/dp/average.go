@@ -218,11 +218,19 @@ func (v *averages) surpasses(other terms) (higher bool) {
 // A policy can only gain where it can stay for ever. There, it gains no more a tick than Bellman's equation is missed by.
 func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 	gains, backed := v.terms[gain], v.own(ctx, v.terms[:third])
+	richest := math.Inf(-1)
+	for _, rewards := range v.rewards.tick {
+		richest = max(richest, slices.Max(rewards))
+	}
 	for _, component := range v.endComponents(ctx) {
 		own := gains[component[0]]
 		for _, state := range component {
 			residual := backed[bias][state] - v.rewards.startFee - v.terms[bias][state]
 			out := v.missed[state] + math.Abs(residual) + v.noise[bias][state]/v.share*rounding/10
+			// To beat this gain and pay its fees, a policy needs so many ticks a decision.
+			if fee := v.rewards.fee(); fee > 0 {
+				out *= min(1, max(0, richest-own)/fee)
+			}
 			// Each of these states can reach every other for sure, however unlikely the way.
 			out += math.Abs(gains[state] - own)
 			if v.checkDoubt(own, out) != nil {
@@ -319,9 +327,10 @@ func (p *problem) answerAverage(ctx context.Context, settings Settings) (a *answ
 	if err := cmp.Or(best.checkSettling(ctx), best.checkCancelling()); err != nil {
 		return nil, err
 	}
-	a = &answer{schedule: Schedule{best.chain.policy}, values: best.gains(), bound: v.startGain() + v.unexplored, doubt: doubt}
+	a = &answer{schedule: Schedule{best.chain.policy}, values: best.gains(), doubt: doubt}
+	a.bound = p.startValue(a.values) + v.unexplored
 	if !settings.SkipClocks {
-		a.everyTick, a.bestClock = l.clocks(ctx, v)
+		l.clocks(ctx, v, a)
 	}
 	return a, p.checkClock(a)
 }

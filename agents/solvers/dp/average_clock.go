@@ -14,24 +14,29 @@ type averageClocks struct {
 	// last is the longest period that is tried. There may be no best: where one look settles the
 	// long run, every longer period saves on the looks that follow.
 	last Ticks
+	// unfinished is set if longer periods were not ruled out.
+	unfinished bool
 	// work estimates the operations so far. Past clockWork, long periods are only sampled.
 	work float64
 }
 
 const clockWork = 2e7
 
-// clocks solves for the period 1, and for the best period. Either is nil if floating point cannot give it.
-func (l *longRun) clocks(ctx context.Context, optimum *averages) (everyTick, best *Clock) {
+// clocks adds the period 1 and the best period to an answer. Either is nil if floating point cannot give it.
+func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 	if l.longest == 1 {
-		best = &Clock{1, optimum.startGain(), Schedule{optimum.bestBias(ctx).chain.policy}}
-		return best, best
+		a.everyTick = &Clock{1, l.startValue(a.values), a.schedule}
+		a.bestClock = a.everyTick
+		return
 	}
 	c := &averageClocks{longRun: l, optimum: optimum, tried: map[Ticks]bool{}, last: l.longest}
 	c.try(ctx, 1)
-	everyTick = c.best
+	a.everyTick = c.best
 	if l.longest == Never {
 		c.best = c.better(c.best, l.neverLooking())
 		c.last = min(max(1024, 4*optimum.reach()), l.limit())
+	} else {
+		c.try(ctx, c.last)
 	}
 	// A good clock rules most ranges out, so powers of two go first, while they gain.
 	for period := Ticks(2); period <= c.last; period *= 2 {
@@ -48,7 +53,14 @@ func (l *longRun) clocks(ctx context.Context, optimum *averages) (everyTick, bes
 			c.try(ctx, min(centre+step, c.last))
 		}
 	}
-	return everyTick, c.best
+	a.bestClock = c.best
+	if c.unfinished && c.mayGain() {
+		a.lastPeriod = c.last
+	}
+}
+
+func (c *averageClocks) mayGain() bool {
+	return c.toBeat(c.best) < c.optimum.startGain()+c.optimum.unexplored
 }
 
 func (c *averageClocks) from(shortest, longest Ticks) *averages {
@@ -87,14 +99,19 @@ func (c *averageClocks) explore(ctx context.Context, shortest, longest Ticks) {
 		middle = min(2*shortest, c.last)
 	}
 	switch {
-	case shortest > c.last || c.toBeat(c.best) >= c.optimum.startGain()+c.optimum.unexplored || ctx.Err() != nil:
+	case !c.mayGain() || ctx.Err() != nil:
+	case shortest > c.last:
+		c.unfinished = true
 	case shortest == longest:
 		c.try(ctx, shortest)
 	case c.work > clockWork && shortest > longPeriod/4 && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
 	case !c.rulesOut(ctx, shortest, longest):
+		if longest == Never {
+			c.try(ctx, middle)
+		}
 		// The half that is nearer the best clock is likelier to better it.
-		if longest != Never && c.best != nil && c.best.Period > middle {
+		if longest == Never || c.best != nil && c.best.Period > middle {
 			c.explore(ctx, middle+1, longest)
 			c.explore(ctx, shortest, middle)
 		} else {

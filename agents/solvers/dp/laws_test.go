@@ -24,6 +24,8 @@ type trial struct {
 	rows    [][][]tabular.Outcome
 	options gym.Options
 	scale   float64
+	// objective is empty for the usual one.
+	objective string
 }
 
 func pick[T any](random *rand.Rand, among ...T) T { return among[random.IntN(len(among))] }
@@ -65,7 +67,7 @@ func (c *trial) task(changes gym.Options) *gym.Task {
 }
 
 func (c *trial) solve(changes gym.Options) *Solution {
-	s, err := Solve(c.Context(), c.task(changes), Settings{Budget: 0.001})
+	s, err := Solve(c.Context(), c.task(changes), Settings{Objective: c.objective, Budget: 0.001, SkipUsage: true})
 	require.NoError(c, err)
 	require.GreaterOrEqual(c, s.UpperBound, s.StartValue)
 	return s
@@ -94,7 +96,7 @@ func law(t *testing.T, check func(c *trial)) {
 }
 
 func (c *trial) value(policy []Choice, changes gym.Options) float64 {
-	valuation, err := Value(c.Context(), c.task(changes), policy)
+	valuation, err := ValueFor(c.Context(), c.task(changes), policy, c.objective)
 	require.NoError(c, err)
 	return valuation.StartValue
 }
@@ -118,49 +120,49 @@ func (c *trial) mutated(s *Solution, chance float64) []Choice {
 	})
 }
 
-func TestNoPolicyBeatsTheBound(t *testing.T) {
-	law(t, func(c *trial) {
-		limit := pick(c.random, nil, nil, gym.Options{"max_ticks": 1 + c.random.IntN(12)})
-		s := c.solve(limit)
-		require.True(c, s.Optimal || s.Sensing == "plan" || s.Sensing == "skip", "only a search has a budget")
-		if limit == nil {
-			own := c.value(c.mutated(s, 0), nil)
-			c.atMost(own, s.StartValue, "the value is the policy's own")
-			c.atMost(s.StartValue, own, "the value is the policy's own")
-		}
-		for _, chance := range []float64{0.2, 0.2, 0.2, 0.5, 1, 1} {
-			c.atMost(c.value(c.mutated(s, chance), limit), s.UpperBound, "another policy")
-		}
-		c.atMost(s.BestClock.StartValue, s.StartValue, "the clock")
-	})
+func TestNoPolicyBeatsTheBound(t *testing.T) { law(t, noPolicyBeatsTheBound) }
+
+func noPolicyBeatsTheBound(c *trial) {
+	limit := pick(c.random, nil, nil, gym.Options{"max_ticks": 1 + c.random.IntN(12)})
+	s := c.solve(limit)
+	require.True(c, s.Optimal || s.Sensing == "plan" || s.Sensing == "skip", "only a search has a budget")
+	if limit == nil {
+		own := c.value(c.mutated(s, 0), nil)
+		c.atMost(own, s.StartValue, "the value is the policy's own")
+		c.atMost(s.StartValue, own, "the value is the policy's own")
+	}
+	for _, chance := range []float64{0.2, 0.2, 0.2, 0.5, 1, 1} {
+		c.atMost(c.value(c.mutated(s, chance), limit), s.UpperBound, "another policy")
+	}
+	c.atMost(s.BestClock.StartValue, s.StartValue, "the clock")
 }
 
-func TestWhatCannotMatterChangesNoValue(t *testing.T) {
-	law(t, func(c *trial) {
-		before := c.solve(nil)
-		states, actions := len(c.rows), len(c.header.Actions)
+func TestWhatCannotMatterChangesNoValue(t *testing.T) { law(t, whatCannotMatterChangesNoValue) }
 
-		// Under interval with no idle action a dominated control is held, and is still dominated.
-		for state, byAction := range c.rows {
-			worse := slices.Clone(byAction[0])
-			for i := range worse {
-				worse[i].Reward -= pick(c.random, scales...)
-			}
-			c.rows[state] = append(byAction, worse)
+func whatCannotMatterChangesNoValue(c *trial) {
+	before := c.solve(nil)
+	states, actions := len(c.rows), len(c.header.Actions)
+
+	// Under interval with no idle action a dominated control is held, and is still dominated.
+	for state, byAction := range c.rows {
+		worse := slices.Clone(byAction[0])
+		for i := range worse {
+			worse[i].Reward -= pick(c.random, scales...)
 		}
-		actions++
-		c.header.Actions = tabular.Numbered(actions)
-		c.alike(before, c.solve(nil), "a dominated action")
+		c.rows[state] = append(byAction, worse)
+	}
+	actions++
+	c.header.Actions = tabular.Numbered(actions)
+	c.alike(before, c.solve(nil), "a dominated action")
 
-		trap := []tabular.Outcome{{Probability: 1, Next: int32(pick(c.random, 0, states)), Reward: pick(c.random, -1e20, -1, 1e-9, 1e20)}}
-		c.rows = append(c.rows, slices.Repeat([][]tabular.Outcome{trap}, actions))
-		states++
-		c.header.States, c.header.Starts = tabular.Numbered(states), tabular.StartIn(0, states)
-		c.alike(before, c.solve(nil), "an unreachable state")
+	trap := []tabular.Outcome{{Probability: 1, Next: int32(pick(c.random, 0, states)), Reward: pick(c.random, -1e20, -1, 1e-9, 1e20)}}
+	c.rows = append(c.rows, slices.Repeat([][]tabular.Outcome{trap}, actions))
+	states++
+	c.header.States, c.header.Starts = tabular.Numbered(states), tabular.StartIn(0, states)
+	c.alike(before, c.solve(nil), "an unreachable state")
 
-		c.shuffle()
-		c.alike(before, c.solve(nil), "other names and order")
-	})
+	c.shuffle()
+	c.alike(before, c.solve(nil), "other names and order")
 }
 
 func (c *trial) shuffle() {
@@ -182,27 +184,27 @@ func (c *trial) shuffle() {
 	}
 }
 
-func TestAHigherCapNeverLowersAValue(t *testing.T) {
-	law(t, func(c *trial) {
-		lower := c.solve(gym.Options{"max_interval": 1})
-		for _, longest := range []any{3, 50, 400, nil} {
-			higher := c.solve(gym.Options{"max_interval": longest})
-			c.atMost(lower.StartValue, higher.UpperBound, fmt.Sprint("a cap of ", longest))
-			c.atMost(lower.BestClock.StartValue, higher.BestClock.StartValue, fmt.Sprint("the clock, with a cap of ", longest))
-			lower = higher
-		}
-	})
+func TestAHigherCapNeverLowersAValue(t *testing.T) { law(t, aHigherCapNeverLowersAValue) }
+
+func aHigherCapNeverLowersAValue(c *trial) {
+	lower := c.solve(gym.Options{"max_interval": 1})
+	for _, longest := range []any{3, 50, 400, nil} {
+		higher := c.solve(gym.Options{"max_interval": longest})
+		c.atMost(lower.StartValue, higher.UpperBound, fmt.Sprint("a cap of ", longest))
+		c.atMost(lower.BestClock.StartValue, higher.BestClock.StartValue, fmt.Sprint("the clock, with a cap of ", longest))
+		lower = higher
+	}
 }
 
-func TestAHigherPriceNeverRaisesAValue(t *testing.T) {
-	law(t, func(c *trial) {
-		cheaper := c.solve(gym.Options{"cost": 0})
-		for _, price := range []float64{1e-6, 0.02, 0.3, 5, 1e9} {
-			dearer := c.solve(gym.Options{"cost": min(price*c.scale, 1e12)})
-			c.atMost(dearer.StartValue, cheaper.UpperBound, fmt.Sprint("a price of ", price))
-			cheaper = dearer
-		}
-	})
+func TestAHigherPriceNeverRaisesAValue(t *testing.T) { law(t, aHigherPriceNeverRaisesAValue) }
+
+func aHigherPriceNeverRaisesAValue(c *trial) {
+	cheaper := c.solve(gym.Options{"cost": 0})
+	for _, price := range []float64{1e-6, 0.02, 0.3, 5, 1e9} {
+		dearer := c.solve(gym.Options{"cost": min(price*c.scale, 1e12)})
+		c.atMost(dearer.StartValue, cheaper.UpperBound, fmt.Sprint("a price of ", price))
+		cheaper = dearer
+	}
 }
 
 // bruteHorizon tries every string that the rules allow, with dense beliefs.

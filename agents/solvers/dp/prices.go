@@ -75,6 +75,8 @@ type priceSweep struct {
 	unit     gym.Fees
 	tangents []*tangent
 	unproved int
+	// floor is what counts as nothing beside the rewards.
+	floor float64
 }
 
 // SweepPrices finds the values of the option cost, from low to high, at which the best plan changes.
@@ -151,6 +153,7 @@ func (s *priceSweep) solve(ctx context.Context, price float64) (*tangent, error)
 
 // measure finds a plan's slope, from its looks and ticks as its objective weighs them, and the states that it sees.
 func (s *priceSweep) measure(ctx context.Context, t *tangent, p *problem, solution *Solution, paysAtStart bool) (err error) {
+	s.floor = max(s.floor, finest*p.smallest)
 	var used *counts
 	policy := solution.Schedule.first()
 	switch {
@@ -247,13 +250,18 @@ func (s *priceSweep) ceiling(price float64, height func(*tangent) float64) float
 	return (1-share)*height(a) + share*height(b)
 }
 
+// tolerance is for comparing a piece with the ceiling.
+func (s *priceSweep) tolerance(p piece, price float64) float64 {
+	return max(p.tolerance(price), s.ceiling(price, func(t *tangent) float64 { return t.tolerance(price) }), s.floor)
+}
+
 // nextPrice returns the corner at which an unknown plan could gain most, if one could gain at any.
 func (s *priceSweep) nextPrice(pieces []piece) (price float64, found bool) {
 	most := 0.0
 	for _, p := range pieces[1:] {
 		room := s.ceiling(p.from, func(t *tangent) float64 { return t.value }) - p.at(p.from)
 		solved := slices.ContainsFunc(s.tangents, func(t *tangent) bool { return t.price == p.from })
-		if !solved && room > 4*p.tolerance(p.from) && room > most {
+		if !solved && room > 4*s.tolerance(p, p.from) && room > most {
 			most, price, found = room, p.from, true
 		}
 	}
@@ -264,7 +272,7 @@ func (s *priceSweep) nextPrice(pieces []piece) (price float64, found bool) {
 func (s *priceSweep) loss(p piece) (most float64) {
 	for _, price := range []float64{p.from, p.to} {
 		gap := s.ceiling(price, func(t *tangent) float64 { return t.bound }) - p.at(price)
-		if gap > 100*p.tolerance(price) {
+		if gap > 100*s.tolerance(p, price) {
 			most = max(most, gap)
 		}
 	}

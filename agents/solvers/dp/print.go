@@ -159,8 +159,12 @@ func (s *Solution) summarise(w io.Writer) {
 	fmt.Fprintf(w, "value from the start\t%.6g\t%s\n", s.StartValue, verdict)
 	if s.blind {
 		s.compare(w, "looking on every tick", s.EveryTick)
+		name := "the best fixed period"
+		if s.LastPeriod > 0 {
+			name += " up to " + s.LastPeriod.String()
+		}
 		if c := s.BestClock; c != nil {
-			s.compare(w, "the best fixed period, "+c.Period.String(), c)
+			s.compare(w, name+", "+c.Period.String(), c)
 		}
 	}
 	if s.Expected != nil {

@@ -49,6 +49,8 @@ type Summary struct {
 	// EveryTick and BestClock are nil where their values are not finite.
 	EveryTick *Clock `json:"every_tick"`
 	BestClock *Clock `json:"best_clock"`
+	// LastPeriod is set for an average if periods above it were neither tried nor ruled out.
+	LastPeriod Ticks `json:"last_period,omitempty"`
 	// DependsOnStart is true for an average that differs among the states that can be reached, and in which the episode runs.
 	DependsOnStart bool `json:"depends_on_start,omitempty"`
 	// Expected is nil if it was not asked for, or floating point cannot give it.
@@ -142,7 +144,8 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 	s := &Solution{
 		Summary: Summary{
 			Task: task.ID, Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
-			Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, DependsOnStart: objective == Average && p.differ(a.values),
+			Cap: p.longest, EveryTick: a.everyTick, BestClock: a.bestClock, LastPeriod: a.lastPeriod,
+			DependsOnStart: objective == Average && p.differ(a.values),
 		},
 		Values: p.shown(a.values), Schedule: a.schedule,
 		header: &p.model.Header, title: task.Title(), free: p.free, blind: p.blind, mayNeverLook: p.mayNeverLook,

@@ -31,6 +31,8 @@ type answer struct {
 	// No policy's start value exceeds bound. The policy's own may be out by doubt.
 	bound, doubt         float64
 	everyTick, bestClock *Clock
+	// lastPeriod is 0 unless longer periods might beat the best clock.
+	lastPeriod Ticks
 }
 
 // Solve finds the best policy for a tabular task.

@@ -88,19 +88,21 @@ func (c *chain) visits(ctx context.Context, start []float64, discount float64, s
 			dst[state] = 0
 		}
 	}
-	// A visit's equation may sum over every state, so it is allowed more rounding than a value's.
-	equations := system{apply: apply, b: b, sizes: b, grain: filled(c.states, 4*rounding), floor: 1e-18 * floats.Sum(b)}
-	visits := slices.Clone(b)
-	if floats.Sum(b) == 0 {
-		return visits, nil
+	total := floats.Sum(b)
+	if total < 1e-200 {
+		return b, nil
 	}
+	floats.Scale(1/total, b)
+	// A visit's equation may sum over every state, so it is allowed more rounding than a value's.
+	equations := system{apply: apply, b: b, sizes: b, grain: filled(c.states, 4*rounding), floor: 1e-18}
+	visits := slices.Clone(b)
 	if err := equations.solve(ctx, visits, exact); err != nil {
 		return nil, err
 	}
 	for state, x := range visits {
-		visits[state] = max(x, 0)
+		visits[state] = total * max(x, 0)
 	}
-	if !(floats.Sum(visits)*rounding <= accuracy*floats.Sum(b)) {
+	if !(floats.Sum(visits)*rounding <= accuracy*total) {
 		return nil, imprecise()
 	}
 	return visits, nil
