@@ -241,7 +241,7 @@ func (a *appraisal) solveWhere(ctx context.Context, unknown func(state int) bool
 		apply: apply, b: with(b, known), sizes: with(sizes, magnitudes(known)),
 		grain: a.evaluator.equations.grain, floor: rounding * a.smallest / 100,
 	}
-	err := equations.solve(ctx, solved, exact)
+	err := a.chain.solve(ctx, equations, equationsOf{unknown: unknown, discount: 1}, solved)
 	floats.AddTo(x, known, solved)
 	return err
 }

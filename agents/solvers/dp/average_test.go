@@ -204,6 +204,9 @@ func TestNoIntervalBeatsTheAverage(t *testing.T) {
 // A policy of the best gain and bias loses next to nothing at a discount near 1.
 func TestTheAverageHasTheBestBias(t *testing.T) {
 	eachEndless(t, *trials, 6, func(c *trial) {
+		if c.scale > 1e12 {
+			c.options["cost"] = 0 // The dearest price would part gains by less than this discount can tell.
+		}
 		capped, nearOne := gym.Options{"max_interval": 4}, gym.Options{"max_interval": 4, "discount": 1 - 1e-6}
 		policy := c.mutated(c.solve(capped), 0)
 		c.objective = Discounted
@@ -291,4 +294,19 @@ func TestALargeAverage(t *testing.T) {
 	require.InDelta(t, 1e-5*near.StartValue, s.StartValue, 1e-4)
 	require.Contains(t, s.String(), "10000, of which 10000 decide")
 	require.Less(t, len(s.String()), 1000)
+}
+
+// A part wears through its states one by one, so a cycle lasts 20,000 ticks and GMRES gets nowhere.
+func TestALargeAverageThatSettlesSlowly(t *testing.T) {
+	t.Parallel()
+	const states = 10_000
+	header := tabular.Header{States: tabular.Numbered(states), Actions: tabular.Numbered(1), Starts: tabular.StartIn(0, states), Discount: 1}
+	ring := tabular.New(header, func(state, _ int) []tabular.Outcome {
+		age := float64(state)
+		return []tabular.Outcome{{Probability: 0.5, Next: int32(state), Reward: age}, {Probability: 0.5, Next: int32(state+1) % states, Reward: age}}
+	})
+	s, err := Solve(t.Context(), taskOf(t, ring, gym.Options{"sensing": "interval", "cost": 1, "max_interval": 4}), Defaults())
+	require.NoError(t, err)
+	require.InEpsilon(t, (states-1)/2.0-0.25, s.StartValue, 1e-9)
+	require.InEpsilon(t, 0.25, float64(s.Expected.Looks), 1e-9)
 }

@@ -10,7 +10,7 @@ import (
 // The classes of states that do not recur.
 const transient, unvisited = -1, -2
 
-// chain is the Markov chain of the states that a policy sees. Its matrix is never formed.
+// chain is the Markov chain of the states that a policy sees. Its matrix, which may be dense, is formed only at need.
 type chain struct {
 	*routes
 	policy Policy
@@ -22,6 +22,9 @@ type chain struct {
 	classes int
 	// leaks is true if the episode can end, or the policy stop looking.
 	leaks bool
+	// rows are those of the matrix. tooWide is set once they, or their factors, have not fitted.
+	rows    [][]mass
+	tooWide bool
 	// spend, unless nil, is told the operations of each push.
 	spend func(work float64)
 }
@@ -96,7 +99,8 @@ func (c *chain) visits(ctx context.Context, start []float64, discount float64, s
 	// A visit's equation may sum over every state, so it is allowed more rounding than a value's.
 	equations := system{apply: apply, b: b, sizes: b, grain: filled(c.states, 4*rounding), floor: 1e-18}
 	visits := slices.Clone(b)
-	if err := equations.solve(ctx, visits, exact); err != nil {
+	of := equationsOf{unknown: func(state int) bool { return !stops(state) }, discount: discount, transposed: true}
+	if err := c.solve(ctx, equations, of, visits); err != nil {
 		return nil, err
 	}
 	for state, x := range visits {
@@ -201,6 +205,9 @@ func (c *chain) rates(ctx context.Context) (rates []float64, anchors []int, err 
 		rates, err = c.cycle(ctx, anchors)
 		if err == nil && slices.Max(rates) <= 1e3 || ctx.Err() != nil || steps >= 1<<12 {
 			break
+		}
+		if err == nil {
+			settled = rates
 		}
 	}
 	if err != nil {
