@@ -33,7 +33,7 @@ type averages struct {
 
 // averages returns a solver for the intervals from shortest to longest. It begins with the nearest to some decisions.
 func (l *longRun) averages(shortest, longest Ticks, start []decision) *averages {
-	within := &longRun{l.capped(longest), l.held}
+	within := &longRun{l.capped(longest), l.held, l.tooWide}
 	v := &averages{appraisal: &appraisal{longRun: within}, shortest: shortest, decisions: slices.Clone(start), share: finest}
 	for state, d := range v.decisions {
 		v.decisions[state].ticks = min(max(d.ticks, shortest), longest)
@@ -90,7 +90,7 @@ func (v *averages) reach() Ticks {
 func (v *averages) improve(ctx context.Context, reach Ticks, thorough bool) (changed bool) {
 	best := v.own(ctx, v.terms)
 	v.missed = make([]float64, v.states)
-	s := span{shortest: v.shortest, reach: reach}
+	s := itinerary{shortest: v.shortest, reach: reach}
 	proof := &tailProof{averages: v, earlier: make([][]float64, len(v.actions)), since: make([]Ticks, len(v.actions))}
 	proof.beaten = func() bool { return changed }
 	if thorough {

@@ -50,6 +50,8 @@ type longRun struct {
 	*problem
 	// held has the terms of holding each follower for ever, unless looks are forced.
 	held []terms
+	// tooWide is set once a policy's matrix could not be eliminated. Later policies are much the same.
+	tooWide bool
 }
 
 func impreciseAverage() error {
@@ -128,6 +130,7 @@ func (l *longRun) appraiseGain(ctx context.Context, policy Policy, guess terms) 
 		a.terms = guess[:2].clone()
 	}
 	a.evaluator.use(policy)
+	a.chain.tooWide = l.tooWide
 	if err := a.chain.classify(ctx, filled(l.states, 1)); err != nil {
 		return nil, err
 	}
@@ -242,6 +245,7 @@ func (a *appraisal) solveWhere(ctx context.Context, unknown func(state int) bool
 		grain: a.evaluator.equations.grain, floor: rounding * a.smallest / 100,
 	}
 	err := a.chain.solve(ctx, equations, equationsOf{unknown: unknown, discount: 1}, solved)
+	a.tooWide = a.chain.tooWide
 	floats.AddTo(x, known, solved)
 	return err
 }
@@ -260,7 +264,7 @@ func (a *appraisal) own(ctx context.Context, after terms) terms {
 		}
 	}
 	backed := a.problem.terms(len(after))
-	s := span{shortest: 1, reach: reach, wants: func(d decision) bool { return users[d] != nil }}
+	s := itinerary{shortest: 1, reach: reach, wants: func(d decision) bool { return users[d] != nil }}
 	a.sweepTerms(ctx, after, s, func(d decision, q terms) {
 		for _, state := range users[d] {
 			for term := range q {

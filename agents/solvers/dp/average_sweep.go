@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// span says which decisions a sweep visits, besides never looking again where that is allowed.
-type span struct {
+// itinerary says which decisions a sweep visits, besides never looking again where that is allowed.
+type itinerary struct {
 	shortest, reach Ticks
 	// wants, unless nil, picks among them.
 	wants func(decision) bool
@@ -16,7 +16,7 @@ type span struct {
 }
 
 // sweepTerms visits the terms of decisions, given those at a look. They leave out the start fee.
-func (l *longRun) sweepTerms(ctx context.Context, atLook terms, s span, visit func(d decision, q terms)) {
+func (l *longRun) sweepTerms(ctx context.Context, atLook terms, s itinerary, visit func(d decision, q terms)) {
 	q, followed := l.terms(len(atLook)), l.terms(len(atLook))
 	offer := func(d decision, fee float64, after terms) {
 		if s.wants == nil || s.wants(d) {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/peekgym/peekgym/gym"
 )
 
@@ -75,6 +77,8 @@ type priceSweep struct {
 	unit     gym.Fees
 	tangents []*tangent
 	unproved int
+	// reserved is the most memory that one solve has taken.
+	reserved int
 	// floor is what counts as nothing beside the rewards.
 	floor float64
 }
@@ -96,13 +100,33 @@ func SweepPrices(ctx context.Context, build func(cost float64) (*gym.Task, error
 	for {
 		pieces := s.envelope(low, high)
 		price, found := s.nextPrice(pieces)
-		if !found || len(pieces) >= maxPieces || len(s.tangents) >= 3*maxPieces || s.unproved >= maxSearches {
+		if !found || len(pieces) >= maxPieces || len(s.tangents) >= s.mostSolves() || s.unproved >= maxSearches {
 			return s.describe(pieces, found), nil
 		}
 		if _, err := s.solve(ctx, price); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// mostSolves is fewer for a large model, since each plan is kept.
+func (s *priceSweep) mostSolves() int {
+	return min(3*maxPieces, max(8, maxCells/2/len(s.tangents[0].seen)))
+}
+
+// reusing returns a context for one solve, which first uses the memory that earlier ones have finished with.
+func (s *priceSweep) reusing(ctx context.Context) context.Context {
+	reserve, used := gym.ReserveOf(ctx), 0
+	return gym.WithReserve(ctx, func(bytes int) error {
+		if more := used + bytes - s.reserved; more > 0 {
+			if err := reserve(more); err != nil {
+				return err
+			}
+			s.reserved += more
+		}
+		used += bytes
+		return nil
+	})
 }
 
 // solveEnds also settles the objective. If the total is not finite at either end, it is the average at every price.
@@ -134,7 +158,7 @@ func (s *priceSweep) solve(ctx context.Context, price float64) (*tangent, error)
 		return nil, err
 	}
 	t := &tangent{price: price}
-	t.solution, err = solveThen(ctx, task, s.settings, func(ctx context.Context, p *problem, solution *Solution) error {
+	t.solution, err = solveThen(s.reusing(ctx), task, s.settings, func(ctx context.Context, p *problem, solution *Solution) error {
 		return s.measure(ctx, t, p, solution, task.Fees.AtStart)
 	})
 	if err != nil {
@@ -143,6 +167,12 @@ func (s *priceSweep) solve(ctx context.Context, price float64) (*tangent, error)
 	t.value, t.bound = t.solution.StartValue, t.solution.UpperBound
 	// Only the first decisions are shown, and a horizon's others take much room.
 	t.solution.Schedule = Schedule{t.solution.Schedule.first()}
+	if len(t.seen) > mostShown {
+		t.solution.Values, t.solution.header = nil, nil
+	}
+	if err := gym.ReserveOf(ctx)(48 * len(t.seen)); err != nil {
+		return nil, err
+	}
 	if !t.solution.Optimal {
 		s.unproved++
 	}
@@ -169,16 +199,10 @@ func (s *priceSweep) measure(ctx context.Context, t *tangent, p *problem, soluti
 	if err != nil {
 		return err
 	}
-	if s.unit.Look != 0 {
-		t.slope = -s.unit.Look * used.paid(paysAtStart)
-	}
-	if s.unit.Bonus != 0 {
-		for _, ticks := range used.actions {
-			t.slope += s.unit.Bonus * ticks
-		}
-	}
-	if math.IsNaN(t.slope) {
-		t.slope = math.Inf(-1)
+	t.slope = s.slope(used, paysAtStart, p.blind)
+	if math.IsInf(t.slope, 0) && t.price > 0 {
+		return gym.Errorf(Unsolvable, "at a price of %.6g, fees or bonuses go on for ever; "+
+			"set the objective average, a discount below 1, or max_ticks", t.price).In("objective")
 	}
 	solution.Expected = p.report(perOf(solution.Objective, p.discount), used, paysAtStart)
 
@@ -191,6 +215,21 @@ func (s *priceSweep) measure(ctx context.Context, t *tangent, p *problem, soluti
 		t.seen[state] = p.decides[state] && class != unvisited && (len(solution.Schedule) == 1 || p.model.Starts[state] > 0)
 	}
 	return nil
+}
+
+// slope is what a plan's value gains from each unit of the price. It is -Inf if endless fees meet endless bonuses.
+func (s *priceSweep) slope(used *counts, paysAtStart, blind bool) float64 {
+	if s.unit.Look == 0 || !blind && s.unit.Bonus == s.unit.Look {
+		return 0
+	}
+	slope := -s.unit.Look * used.paid(paysAtStart)
+	if s.unit.Bonus != 0 {
+		slope += s.unit.Bonus * floats.Sum(used.actions)
+	}
+	if math.IsNaN(slope) {
+		return math.Inf(-1)
+	}
+	return slope
 }
 
 func perOf(objective string, discount float64) string {

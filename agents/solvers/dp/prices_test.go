@@ -1,6 +1,7 @@
 package dp
 
 import (
+	"cmp"
 	"math"
 	"testing"
 
@@ -81,5 +82,24 @@ func TestMergedPricesSayWhatTheyLose(t *testing.T) {
 		s, err := Solve(t.Context(), task, Settings{SkipClocks: true})
 		require.NoError(t, err)
 		require.InDelta(t, s.StartValue, r.ValueTo, r.Loss+1e-6)
+	}
+}
+
+func TestPricesWhereFreeLooksNeverEnd(t *testing.T) {
+	const text = `{states: [out, home], actions: {rest: {rewards: {out: -1}}, walk: {transitions: {out: {out: 0.75, home: 0.25}}, rewards: -1}}}`
+	for objective, options := range map[string]gym.Options{
+		Total: {"sensing": "interval"}, Average: {"sensing": "full"}, "": {"sensing": "full", "pricing": "bonus"},
+	} {
+		build := func(cost float64) (*gym.Task, error) {
+			return envs.Catalog().Task("Tabular-v0", model(text, gym.Merge(options, gym.Options{"cost": cost})))
+		}
+		prices, err := SweepPrices(t.Context(), build, 0, 1, Defaults())
+		require.NoError(t, err)
+		require.Equal(t, cmp.Or(objective, Total), prices.Objective)
+		task, err := build(1)
+		require.NoError(t, err)
+		s, err := Solve(t.Context(), task, Defaults())
+		require.NoError(t, err)
+		require.InDelta(t, s.StartValue, prices.Ranges[len(prices.Ranges)-1].ValueTo, 1e-9)
 	}
 }

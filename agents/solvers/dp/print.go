@@ -82,7 +82,11 @@ func (s *Solution) outline(w io.Writer) {
 	if len(intervals) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "%s\t%.6g to %.6g\n", s.valueName(), least, greatest)
+	if meet(least, greatest) {
+		fmt.Fprintf(w, "%s\t%.6g in every one\n", s.valueName(), least)
+	} else {
+		fmt.Fprintf(w, "%s\t%.6g to %.6g\n", s.valueName(), least, greatest)
+	}
 	var taken []string
 	for action, count := range takers {
 		if count > 0 {

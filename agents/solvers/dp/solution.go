@@ -141,6 +141,7 @@ func (p *problem) differ(values []float64) bool {
 }
 
 func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solution {
+	header := p.model.Header // A copy, so that the solution does not keep the tables alive.
 	s := &Solution{
 		Summary: Summary{
 			Task: task.ID, Sensing: task.Rules.Sensing, Objective: objective, StartValue: p.startValue(a.values), UpperBound: a.bound,
@@ -148,7 +149,7 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 			DependsOnStart: objective == Average && p.differ(a.values),
 		},
 		Values: p.shown(a.values), Schedule: a.schedule,
-		header: &p.model.Header, title: task.Title(), free: p.free, blind: p.blind, mayNeverLook: p.mayNeverLook,
+		header: &header, title: task.Title(), free: p.free, blind: p.blind, mayNeverLook: p.mayNeverLook,
 	}
 	s.Optimal = meet(s.StartValue, s.UpperBound) || s.UpperBound <= s.StartValue+16*a.doubt
 	if s.Optimal {

@@ -233,7 +233,7 @@ func (p *problem) horizonCounts(ctx context.Context, schedule Schedule, discount
 			}
 		}
 		r.reserve()
-		r.work += len(r.legs) + p.states
+		r.work += 500 + len(r.legs) + p.states
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)

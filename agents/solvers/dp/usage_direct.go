@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// firstProducts is what GMRES may spend before elimination is tried.
-	firstProducts = 60
+	// Elimination is tried unless so many products of GMRES cut the residual to this share.
+	firstProducts, goodProgress = 60, 0.02
 	// Elimination gives up past so many entries for each state, or so many operations.
 	mostEntries, eliminationWork = 512, 2e9
 	// hubShare is how many times the mean a state's predecessors must be for it to be eliminated last.
@@ -28,7 +28,7 @@ func (c *chain) solve(ctx context.Context, s system, of equationsOf, x []float64
 	if c.rows == nil && !c.tooWide {
 		brief, stop := context.WithCancel(ctx)
 		defer stop()
-		trial, products := s, 0
+		trial, products, before := s, 0, s.measure(x, exact).norm
 		trial.apply = func(dst, x []float64) {
 			products++
 			if products == firstProducts {
@@ -38,6 +38,9 @@ func (c *chain) solve(ctx context.Context, s system, of equationsOf, x []float64
 		}
 		if err := trial.solve(brief, x, exact); err == nil || ctx.Err() != nil {
 			return err
+		}
+		if s.measure(x, exact).norm < goodProgress*before {
+			return s.solve(ctx, x, exact)
 		}
 		c.formRows(ctx, of.discount)
 	}
