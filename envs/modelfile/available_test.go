@@ -76,8 +76,8 @@ func TestARestrictedModelIsSolved(t *testing.T) {
 		require.NoError(t, err)
 		// Water, sell, and begin again.
 		require.InDelta(t, (-1+0.5*10)/(1-0.25), solution.StartValue, 1e-9)
-		require.Equal(t, []any{"water"}, solution.States[0].Actions)
-		require.Equal(t, []any{"sell"}, solution.States[1].Actions)
+		require.Equal(t, []any{"water"}, solution.States()[0].Actions)
+		require.Equal(t, []any{"sell"}, solution.States()[1].Actions)
 	}
 }
 

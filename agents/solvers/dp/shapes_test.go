@@ -135,7 +135,7 @@ func TestLongIntervalsAreFoundOnALargeModel(t *testing.T) {
 	task := taskOf(t, shape(ring).model(400, 0, 0.998), gym.Options{"sensing": "interval", "cost": 4})
 	solution, err := Solve(t.Context(), task, Defaults())
 	require.NoError(t, err)
-	require.True(t, slices.ContainsFunc(solution.States, func(d Decision) bool { return d.Interval > 32 && d.Interval != Never }))
+	require.True(t, slices.ContainsFunc(solution.States(), func(d Decision) bool { return d.Interval > 32 && d.Interval != Never }))
 	values, _ := plainValues(t, task, 1, Never)
 	require.InDeltaSlice(t, values, column(solution, func(d Decision) float64 { return float64(d.Value) }), 1e-7)
 }

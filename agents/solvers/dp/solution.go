@@ -192,15 +192,24 @@ func (p *problem) longestIn(schedule Schedule) (longest Ticks) {
 
 // Labels returns names as they are, or as numbers if they only count from 0.
 func Labels(names []string) []any {
-	labels, numbered := make([]any, len(names)), true
+	labels, numbered := make([]any, len(names)), areNumbered(names)
 	for i, name := range names {
-		numbered = numbered && name == strconv.Itoa(i)
-	}
-	for i, name := range names {
-		labels[i] = name
 		if numbered {
 			labels[i] = i
+		} else {
+			labels[i] = name
 		}
 	}
 	return labels
+}
+
+func areNumbered(names []string) bool {
+	for i, name := range names {
+		number, err := strconv.Atoi(name)
+		isPlain := name == "0" || err == nil && name[0] > '0'
+		if !isPlain || number != i {
+			return false
+		}
+	}
+	return true
 }

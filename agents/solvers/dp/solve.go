@@ -112,6 +112,9 @@ func (p *problem) answer(ctx context.Context, settings Settings) (a *answer, err
 }
 
 func (p *problem) answerEndless(ctx context.Context, settings Settings) (*answer, error) {
+	if a := p.answerQuickly(ctx); a != nil {
+		return a, nil
+	}
 	v, err := p.optimum(ctx, false)
 	if err != nil {
 		return nil, err

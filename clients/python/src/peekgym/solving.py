@@ -34,17 +34,29 @@ def ask(verb: str, task: Task, keywords: dict[str, Any], budget: float = 0, /, *
             connection.close()
 
 
+_COUNTING = {None: "if_quick", True: "always", False: "never"}
+
+
 def solve(
-    task: Task, *, objective: str | None = None, search: str = "exhaustive", budget: float | None = None, **options: Any
-) -> Record:
+    task: Task,
+    *,
+    objective: str | None = None,
+    search: str = "exhaustive",
+    budget: float | None = None,
+    expected: bool | None = None,
+    **options: Any,
+) -> Solution:
     """Finds the best policy: ``start_value``, ``upper_bound``, ``optimal``, and a decision for each of ``states``.
 
     Intervals are capped only if ``max_interval`` is given, and the ``objective`` is "horizon" only if ``max_ticks`` is.
     ``budget`` is the work of the search under plan and skip, in seconds. ``search`` may be the 1993 paper's "unimodal".
+    ``expected`` says whether to count the looks, fees and uses of each action. They are counted
+    unless the model has over 2,000 states and is always seen, where counting takes longer than solving.
     """
     seconds = budget if isinstance(budget, int | float) and 0 < budget < 1e6 else 2
     # A budget is counted in operations, which a slow or busy machine takes longer over.
-    return Record(ask("solve", task, options, 10 * seconds, objective=objective, search=search, budget=budget))
+    arguments = {"objective": objective, "search": search, "budget": budget, "expected": _COUNTING[expected], "arrays": True}
+    return Solution(ask("solve", task, options, 10 * seconds, **arguments))
 
 
 class PolicyValue(Record):
@@ -54,7 +66,7 @@ class PolicyValue(Record):
         return self["values"]  # type: ignore[no-any-return]
 
 
-def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **options: Any) -> PolicyValue:
+def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], *, objective: str | None = None, **options: Any) -> PolicyValue:
     """Returns a policy's exact ``start_value``, and ``values`` by state, for the question that ``solve`` would answer.
 
     The policy has an entry for each state, in order or by name: under full, an action; under interval,
@@ -69,7 +81,7 @@ def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], **option
             raise InvalidInput("the policy has two entries for one state")
         policy = [by_state.get(state) for state in range(len(reply["states"]))]
     choices = [_choice(entry, reply["sensing"], actions) for entry in policy]
-    return PolicyValue(ask("value", task, options, policy=choices))
+    return PolicyValue(ask("value", task, options, policy=choices, objective=objective))
 
 
 def _choice(entry: Any, sensing: str, names: Names) -> dict[str, Any]:
@@ -77,7 +89,7 @@ def _choice(entry: Any, sensing: str, names: Names) -> dict[str, Any]:
         return {}
     if isinstance(entry, Mapping):
         return {"controls": entry["controls"], "interval": entry["interval"]}
-    actions = [entry] if np.isscalar(entry) else list(entry)
+    actions = [entry] if np.isscalar(entry) or names.has(entry) else list(entry)
     if sensing != "interval":
         return {"controls": [names.find(action) for action in actions]}
     if len(actions) != 2:

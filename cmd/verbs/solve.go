@@ -1,0 +1,77 @@
+package verbs
+
+import (
+	"context"
+	"time"
+
+	"github.com/peekgym/peekgym/agents/solvers/dp"
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/gym/wire"
+	"github.com/peekgym/peekgym/internal/settings"
+)
+
+type solveArguments struct {
+	dp.Settings
+	Expected string `json:"expected" doc:"whether to count the looks, fees and uses of each action" oneof:"always if_quick never"`
+	Arrays   bool   `json:"arrays" doc:"send the states' decisions and values as arrays"`
+}
+
+func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, error) {
+	how := solveArguments{Settings: dp.Defaults(), Expected: "always"}
+	if err := settings.Decode("setting", changes, &how); err != nil {
+		return nil, gym.AsError(err, gym.BadOption)
+	}
+	if deadline, ok := ctx.Deadline(); ok && how.Budget > max(time.Until(deadline).Seconds(), dp.Defaults().Budget) {
+		return nil, gym.Errorf(wire.SolveTimeout, "a budget of %g s is more than the %.0f s that this server allows", how.Budget, time.Until(deadline).Seconds()).In("budget")
+	}
+	how.SkipUsage = how.Expected == "never" || how.Expected == "if_quick" && solvesSoonerThanCounted(task)
+	solution, err := dp.Solve(ctx, task, how.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if how.Arrays {
+		return solutionArrays(solution), nil
+	}
+	if err := gym.ReserveOf(ctx)(solution.ListingBytes()); err != nil {
+		return nil, err
+	}
+	return struct {
+		dp.Listing
+		Text string `json:"text"`
+	}{solution.Listing(), solution.String()}, nil
+}
+
+func solvesSoonerThanCounted(task *gym.Task) bool {
+	const manyStates = 2000
+	model, err := tabular.Exact(task.Dynamics)
+	if err != nil || len(model.States) <= manyStates {
+		return false
+	}
+	timing, err := task.Timing()
+	return err == nil && !timing.Blind
+}
+
+func solutionArrays(solution *dp.Solution) *wire.Arrays {
+	columns := solution.Columns()
+	arrays := &wire.Arrays{Reply: struct {
+		dp.Summary
+		States  []string `json:"state_names"`
+		Actions []any    `json:"action_names"`
+		Text    string   `json:"text"`
+	}{solution.Summary, columns.States, columns.Actions, solution.String()}}
+	wire.AddArray(arrays, "values", solution.Values)
+	wire.AddArray(arrays, "first", columns.First)
+	wire.AddArray(arrays, "controls", columns.Controls)
+	wire.AddArray(arrays, "intervals", columns.Intervals)
+	return arrays
+}
+
+type valueArguments struct {
+	Policy    []dp.Choice `json:"policy"`
+	Objective string      `json:"objective"`
+}
+
+func value(ctx context.Context, task *gym.Task, arguments valueArguments) (any, error) {
+	return dp.ValueFor(ctx, task, arguments.Policy, arguments.Objective)
+}
