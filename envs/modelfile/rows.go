@@ -62,12 +62,8 @@ func (r *reader) normalise(w row, n node) ([]tabular.Outcome, error) {
 	if r.firstFormat {
 		allowed = mostRounding
 	}
-	if gap := math.Abs(sum - 1); gap > allowed+slack {
-		fault := "missing"
-		if sum > 1 {
-			fault = "too much"
-		}
-		return nil, at(n, "the probabilities sum to %.7g, not 1: %.4g is %s, and rounding explains at most %.4g", sum, gap, fault, allowed)
+	if err := checkSum(sum, allowed); err != nil {
+		return nil, at(n, "%v", err)
 	}
 	for i := range w.outcomes {
 		w.outcomes[i].Probability /= sum

@@ -167,7 +167,7 @@ func (f field) adopt(value any) bool {
 		return false
 	}
 	fresh := reflect.New(f.value.Type().Elem())
-	adopter, ok := fresh.Interface().(Adopter)
+	adopter, ok := reflect.TypeAssert[Adopter](fresh)
 	if !ok || !adopter.Adopt(value) {
 		return false
 	}
