@@ -218,7 +218,7 @@ func (v *averages) surpasses(other terms) (higher bool) {
 // A policy can only gain where it can stay for ever. There, it gains no more a tick than Bellman's equation is missed by.
 func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 	gains, backed := v.terms[gain], v.own(ctx, v.terms[:third])
-	richest := math.Inf(-1)
+	least, richest := v.smallestInUse(), math.Inf(-1)
 	for _, rewards := range v.rewards.tick {
 		richest = max(richest, slices.Max(rewards))
 	}
@@ -233,7 +233,7 @@ func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 			}
 			// Each of these states can reach every other for sure, however unlikely the way.
 			out += math.Abs(gains[state] - own)
-			if v.checkDoubt(own, out) != nil {
+			if v.checkDoubt(max(math.Abs(own), least), out) != nil {
 				return 0, impreciseAverage()
 			}
 			if v.reachable[state] {

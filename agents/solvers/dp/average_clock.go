@@ -79,7 +79,7 @@ func (c *averageClocks) try(ctx context.Context, period Ticks) {
 	if v.solve(ctx, math.Inf(1)) != nil || v.startGain() <= c.toBeat(c.best) {
 		return
 	}
-	if best := v.bestBias(ctx); best.checkSettling(ctx) == nil && best.checkCancelling() == nil {
+	if best := v.bestBias(ctx); best.checkTransients(ctx) == nil && best.checkCancelling() == nil {
 		c.best = &Clock{period, c.startValue(best.gains()), Schedule{best.chain.policy}}
 	}
 }

@@ -119,7 +119,7 @@ func (l *longRun) appraise(ctx context.Context, policy Policy, guess terms) (*ap
 		return nil, err
 	}
 	// That leaves a constant free in each class. Only one lets the third term's equations have a solution.
-	a.shift(a.terms[bias], a.own(ctx, terms{a.terms[gain], a.terms[bias], make([]float64, l.states)})[third], 1)
+	a.shift(a.terms[bias], a.thirdPayoffs(ctx), 1)
 	return a, a.solveWhere(ctx, a.isTransient, a.terms[bias], b, sizes)
 }
 
@@ -250,7 +250,7 @@ func (a *appraisal) solveWhere(ctx context.Context, unknown func(state int) bool
 	return err
 }
 
-// own backs some terms up through each state's own decision. The bias that it returns leaves out the start fee.
+// own backs some terms up through each state's own decision. They leave out the start fee.
 func (a *appraisal) own(ctx context.Context, after terms) terms {
 	users, reach := map[decision][]int{}, Ticks(1)
 	for state, choice := range a.chain.policy {
@@ -272,17 +272,21 @@ func (a *appraisal) own(ctx context.Context, after terms) terms {
 			}
 		}
 	})
-	if len(after) > third {
-		// The first tick's bias has the fee, and so the third term has it too.
-		floats.AddConst(a.rewards.startFee, backed[third])
-	}
 	return backed
+}
+
+// thirdPayoffs returns what each state's decision adds to the third term.
+func (a *appraisal) thirdPayoffs(ctx context.Context) []float64 {
+	payoffs := a.own(ctx, terms{a.terms[gain], a.terms[bias], make([]float64, a.states)})[third]
+	// The first tick's bias has the start fee, and so the third term has it too.
+	floats.AddConst(a.rewards.startFee, payoffs)
+	return payoffs
 }
 
 // findThird adds the third term.
 func (a *appraisal) findThird(ctx context.Context) error {
 	a.terms = terms{a.terms[gain], a.terms[bias], make([]float64, a.states)}
-	b := a.own(ctx, a.terms)[third]
+	b := a.thirdPayoffs(ctx)
 	sizes := magnitudes(b)
 	if err := a.solveClasses(ctx, a.terms[third], b, sizes); err != nil {
 		return err
@@ -301,6 +305,11 @@ func (a *appraisal) checkSettling(ctx context.Context) error {
 	if a.level {
 		return nil
 	}
+	return a.checkTransients(ctx)
+}
+
+// checkTransients refuses a policy that makes too many decisions before it comes to a closed class.
+func (a *appraisal) checkTransients(ctx context.Context) error {
 	decisions, ones := make([]float64, a.states), filled(a.states, 1)
 	if err := a.solveWhere(ctx, a.isTransient, decisions, ones, ones); err != nil {
 		return err
@@ -311,18 +320,51 @@ func (a *appraisal) checkSettling(ctx context.Context) error {
 	return nil
 }
 
+// smallestInUse is the size against which a gain near 0 is judged. A tiny reward that the policy never earns must not set it.
+func (a *appraisal) smallestInUse() float64 {
+	least, used := math.Inf(1), make([]bool, len(a.actions))
+	note := func(x float64) {
+		if x != 0 {
+			least = min(least, math.Abs(x))
+		}
+	}
+	note(a.rewards.fee())
+	for state, choice := range a.chain.policy {
+		if choice.Ticks != 0 && a.reachable[state] {
+			note(a.rewards.tick[choice.Controls[0]][state])
+		}
+	}
+	for _, l := range a.chain.legs {
+		// A leg that follows another is played blind, in whatever state.
+		if l.then >= 0 {
+			used[a.chain.legs[l.then].action] = true
+		}
+	}
+	for action, rewards := range a.rewards.tick {
+		for state, x := range rewards {
+			if used[action] && a.reachable[state] {
+				note(x)
+			}
+		}
+	}
+	if least == math.Inf(1) {
+		return a.smallest
+	}
+	return least
+}
+
 // checkCancelling refuses a gain from the start that is what is left of far larger rewards and fees.
 func (a *appraisal) checkCancelling() error {
-	sizes := magnitudes(a.terms[gain])
+	sizes, least := magnitudes(a.terms[gain]), a.smallestInUse()
 	means := a.mean(a.evaluator.equations.sizes)
 	for state, class := range a.chain.class {
-		if class >= 0 && a.reachable[state] && a.checkDoubt(sizes[state], 10*rounding*means[class]) != nil {
+		if class >= 0 && a.reachable[state] && a.checkDoubt(max(sizes[state], least), 10*rounding*means[class]) != nil {
 			return impreciseAverage()
 		}
 	}
 	next := make([]float64, a.states)
 	a.evaluator.advance(next, sizes)
-	if a.checkDoubt(a.startValue(a.terms[gain]), rounding*(a.startValue(sizes)+a.startValue(next))) != nil {
+	if a.checkDoubt(max(math.Abs(a.startValue(a.terms[gain])), least), rounding*(a.startValue(sizes)+a.startValue(next))) != nil {
 		return impreciseAverage()
 	}
 	return nil

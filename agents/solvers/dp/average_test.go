@@ -259,6 +259,13 @@ func TestAnAverageThatDependsOnTheStart(t *testing.T) {
 	require.Contains(t, s.String(), "The average depends on the start")
 }
 
+// Waiting 3 ticks in a, to join b's loop, ties with a loop of its own on gain and on one step of bias.
+func TestATieIsBrokenByTheBiasThatFollows(t *testing.T) {
+	const text = `{states: [a, b], actions: {run: {transitions: {a: b, b: a}, rewards: 1}, rush: {transitions: {a: b, b: a}, rewards: [-2, 2]}}}`
+	s := solve(t, "Tabular-v0", model(text, gym.Options{"sensing": "interval", "cost": 1, "fee_timing": "start", "max_interval": 4}), Defaults())
+	require.Equal(t, Ticks(4), s.First()[0].Ticks)
+}
+
 func TestAveragesThatAreRefused(t *testing.T) {
 	_, err := try(t, "ChainInterval-v0", nil, Settings{Objective: Average})
 	require.ErrorContains(t, err, "needs discount=1")

@@ -103,11 +103,12 @@ func (c *chain) visits(ctx context.Context, start []float64, discount float64, s
 	if err := c.solve(ctx, equations, of, visits); err != nil {
 		return nil, err
 	}
+	// Where a way out is too rare to show, vast numbers of either sign seem to solve the equations.
+	if !(floats.Norm(visits, 1)*rounding <= accuracy) {
+		return nil, imprecise()
+	}
 	for state, x := range visits {
 		visits[state] = total * max(x, 0)
-	}
-	if !(floats.Sum(visits)*rounding <= accuracy*total) {
-		return nil, imprecise()
 	}
 	return visits, nil
 }
