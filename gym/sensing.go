@@ -89,11 +89,11 @@ type Kept struct {
 	First, Low, High float64
 }
 
-// Slot finds a rule's column in a [Decision], and StreamSlot its random streams.
-type (
-	Slot       int
-	StreamSlot int
-)
+// Slot finds a rule's column in a [Decision].
+type Slot int
+
+// StreamSlot finds a rule's random streams.
+type StreamSlot int
 
 // Keep adds a column of state.
 func (f *Fitting) Keep(column Kept) Slot {

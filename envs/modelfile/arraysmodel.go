@@ -187,10 +187,16 @@ func (m *arrayModel) readRow(row []tabular.Outcome, t *tabular.Table, state int,
 
 func (m *arrayModel) checkTerminal(row []tabular.Outcome, reward float64, state int, paysNothing bool) error {
 	for _, o := range row {
-		if int(o.Next) != state {
+		entering, ends := m.terminal[int(o.Next)]
+		if int(o.Next) != state && (!ends || entering != 0) {
 			return fmt.Errorf("it is terminal, so it can never move to %.60q: let it stay where it is, or take it out of terminal", m.States[o.Next])
 		}
+	}
+	for _, o := range row {
 		reward = o.Reward
+		if reward != 0 {
+			break
+		}
 	}
 	if reward != 0 && !paysNothing {
 		return fmt.Errorf("it is terminal, so its reward of %v would never be paid; to pay one on entering, give terminal as {state: reward}", reward)

@@ -34,14 +34,15 @@ func (r *reader) readEntering(state int, value node) error {
 	return nil
 }
 
-// checkTerminalRow refuses a row that leaves a terminal state. A matrix needs some row there, so it may stay, or be all zeros.
+// checkTerminalRow refuses a row that leaves a terminal state. A matrix needs some row there, so it may stay,
+// be all zeros, or go on to a terminal state that pays nothing.
 func (r *reader) checkTerminalRow(state int, n node) error {
 	w, err := r.readRow(n)
 	if err != nil || r.firstFormat {
 		return err
 	}
 	for _, o := range w.outcomes {
-		if int(o.Next) != state {
+		if int(o.Next) != state && (!r.terminal[o.Next] || r.entering[int(o.Next)] != 0) {
 			return at(n, "it is terminal, so it can never move to %.60q: let it stay where it is, or take it out of terminal",
 				r.states.list[o.Next])
 		}

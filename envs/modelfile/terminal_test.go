@@ -36,7 +36,7 @@ func TestATerminalRewardIsPaidOnceOnEntering(t *testing.T) {
 func TestATerminalStateMayHaveEntriesThatSayNothing(t *testing.T) {
 	want, err := Parse(climb("[top, fallen]", "fallen", "{ledge: -1}"), unbounded)
 	require.NoError(t, err)
-	for _, row := range []string{"", "[0, 0, 1]", "[0, 0, 0]", "{fallen: 1}"} {
+	for _, row := range []string{"", "[0, 0, 1]", "[0, 0, 0]", "{fallen: 1}", "top"} {
 		for _, rewards := range []string{"-1", "[-1, -1, -1]", "[-1, 0, 0]", "{ledge: -1, fallen: 0}"} {
 			got, err := Parse(climb("[top, fallen]", row, rewards), unbounded)
 			require.NoError(t, err)
@@ -52,6 +52,7 @@ func TestWhatATerminalStateCannotDoIsRefused(t *testing.T) {
 		{"{top: 5}", "fallen", "{ledge: 1, top: 1, fallen: 1}", "write terminal: {top: 1}"},
 		{"fallen", "ledge", "0", `line 7: action "climb": state "fallen": it is terminal, so it can never move to "ledge"`},
 		{"fallen", "[0, 0.5, 0.5]", "0", `can never move to "top"`},
+		{"{top: 5, fallen: 0}", "top", "0", `can never move to "top"`},
 		{"{top, fallen}", "", "0", `line 2: terminal: the reward for entering "top": expected a number`},
 		{"{tip: 1}", "", "0", `line 2: terminal: unknown state "tip"`},
 	} {

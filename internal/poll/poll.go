@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// Brief is the patience for a client that only chooses actions. Patient also covers the ticks
-	// of a simulator there: a core that has been idle for so long takes 100 µs to wake.
-	Brief, Patient = 60 * time.Microsecond, 5 * time.Millisecond
+	// Brief is the patience for a client that only chooses actions.
+	Brief = 60 * time.Microsecond
+	// Patient also covers the ticks of a simulator there: a core that has been idle for so long takes 100 µs to wake.
+	Patient = 5 * time.Millisecond
 	// A poll that was held up for longer than crowded has had to share its core.
 	crowded = 200 * time.Microsecond
 	// After misses a Poller sits out twice as many waits each time, and more if it lost its core, up to longestRest.

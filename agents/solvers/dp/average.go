@@ -236,7 +236,7 @@ func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 			if v.checkDoubt(max(math.Abs(own), least), out) != nil {
 				return 0, impreciseAverage()
 			}
-			if v.reachable[state] {
+			if v.reachable()[state] {
 				doubt = max(doubt, out)
 			}
 		}

@@ -330,7 +330,7 @@ func (a *appraisal) smallestInUse() float64 {
 	}
 	note(a.rewards.fee())
 	for state, choice := range a.chain.policy {
-		if choice.Ticks != 0 && a.reachable[state] {
+		if choice.Ticks != 0 && a.reachable()[state] {
 			note(a.rewards.tick[choice.Controls[0]][state])
 		}
 	}
@@ -342,7 +342,7 @@ func (a *appraisal) smallestInUse() float64 {
 	}
 	for action, rewards := range a.rewards.tick {
 		for state, x := range rewards {
-			if used[action] && a.reachable[state] {
+			if used[action] && a.reachable()[state] {
 				note(x)
 			}
 		}
@@ -358,7 +358,7 @@ func (a *appraisal) checkCancelling() error {
 	sizes, least := magnitudes(a.terms[gain]), a.smallestInUse()
 	means := a.mean(a.evaluator.equations.sizes)
 	for state, class := range a.chain.class {
-		if class >= 0 && a.reachable[state] && a.checkDoubt(max(sizes[state], least), 10*rounding*means[class]) != nil {
+		if class >= 0 && a.reachable()[state] && a.checkDoubt(max(sizes[state], least), 10*rounding*means[class]) != nil {
 			return impreciseAverage()
 		}
 	}

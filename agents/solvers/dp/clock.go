@@ -37,14 +37,23 @@ type clockSearch struct {
 	tried   map[Ticks]bool
 	// last is the longest period that may be the best.
 	last Ticks
-	// swept adds up the periods that have been solved for. Past patience, long ones are only sampled, and sampled is set.
+	// swept adds up the periods that have been solved for. Past its patience, long ones are only sampled, and sampled is set.
 	swept   int
 	sampled bool
 	// solved has the latest solvers' values, as first guesses for like periods.
 	solved []guess
 }
 
-const patience, longPeriod = 500_000, 256
+const longPeriod = 256
+
+// patience is less for a large model, whose every tick is dear.
+func (c *clockSearch) patience() int {
+	outcomes := 1
+	for _, m := range c.actions {
+		outcomes += len(m.next)
+	}
+	return min(500_000, 2_000_000_000/outcomes)
+}
 
 // guess is the values that were found for intervals up to longest.
 type guess struct {
@@ -185,7 +194,7 @@ func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
 	case shortest > c.last || c.toBeat(c.best) >= c.startValue(c.optimum.values):
 	case shortest == longest:
 		c.try(ctx, shortest)
-	case c.swept > patience && shortest > longPeriod && longest-shortest <= shortest/8:
+	case c.swept > c.patience() && shortest > longPeriod && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
 		c.sampled = true
 	case !c.rulesOut(ctx, shortest, longest):

@@ -97,7 +97,7 @@ func (e *evaluator) use(policy Policy) {
 func (e *evaluator) preconditioner(policy Policy) func(context.Context, bool) func(dst, b []float64) {
 	current := false
 	return func(ctx context.Context, slow bool) func(dst, b []float64) {
-		if !current && !e.tooWide && (slow || e.sketch.cheapToUpdate(policy)) {
+		if !current && !e.tooWide && (slow && e.sketch.repays(policy) || e.sketch.cheapToUpdate(policy)) {
 			e.tooWide = !e.sketch.update(ctx, policy)
 			current = true
 		}

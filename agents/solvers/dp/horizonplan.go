@@ -94,7 +94,7 @@ func (c *crew) searchStages(ctx context.Context, share float64, width int, known
 		policy, q := make(Policy, c.states), make([]float64, len(found))
 		for root, f := range found {
 			strings[root], q[root] = f.choice, f.value
-			proved = proved && (f.bound <= f.value+c.slackFor(0, f.value) || !c.reachable[root/len(c.actions)])
+			proved = proved && (f.bound <= f.value+c.slackFor(0, f.value) || !c.reachable()[root/len(c.actions)])
 		}
 		for state := range policy {
 			row := q[state*len(c.actions):][:len(c.actions)]

@@ -125,7 +125,7 @@ func (n *planner) raise(ctx context.Context, share float64) (sweep raised, err e
 // proved reports whether the latest searches show that nothing can beat the policy from the start.
 func (n *planner) proved() bool {
 	for state, unproved := range n.unproved {
-		if unproved && n.reachable[state] {
+		if unproved && n.reachable()[state] {
 			return false
 		}
 	}
@@ -134,7 +134,7 @@ func (n *planner) proved() bool {
 	}
 	// With no discount, going on blindly for ever and earning nothing improves on no single tick, but may beat a loss.
 	for root, idles := range n.withFreeLooks().idleChoices() {
-		if idles && n.reachable[root/len(n.actions)] && n.q[root] < -n.floor() {
+		if idles && n.reachable()[root/len(n.actions)] && n.q[root] < -n.floor() {
 			return false
 		}
 	}

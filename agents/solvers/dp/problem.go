@@ -8,6 +8,7 @@ package dp
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -82,7 +83,9 @@ type problem struct {
 	// rewards is what is maximised, with any bonus. endings counts the chance that the episode ends.
 	rewards, endings payoff
 	// decides is false where episodes end, and in states that are left out.
-	decides, reachable []bool
+	decides []bool
+	// reachable is found on demand, since that takes a fifth as long as the quickest solves.
+	reachable func() []bool
 	// smallest and largest are the sizes of the rewards and the fee, leaving out 0.
 	smallest, largest float64
 
@@ -124,7 +127,8 @@ func newProblem(task *gym.Task) (*problem, error) {
 		p.decides[state] = !model.Terminal(state)
 	}
 	p.readTables(task.Fees.Bonus)
-	p.findReachable()
+	actions := p.actions
+	p.reachable = sync.OnceValue(func() []bool { return findReachable(model.Starts, actions) })
 	return p, nil
 }
 
@@ -183,37 +187,38 @@ func (p *problem) withoutEndings(t tabular.Table, bonus float64) (m matrix, rewa
 	return m, reward, ends
 }
 
-func (p *problem) findReachable() {
-	p.reachable = make([]bool, p.states)
+func findReachable(starts []float64, actions []matrix) []bool {
+	reachable := make([]bool, len(starts))
 	var found []int32
 	reach := func(state int32) {
-		if !p.reachable[state] {
-			p.reachable[state] = true
+		if !reachable[state] {
+			reachable[state] = true
 			found = append(found, state)
 		}
 	}
-	for state, chance := range p.model.Starts {
+	for state, chance := range starts {
 		if chance > 0 {
 			reach(int32(state))
 		}
 	}
-	for i := 0; i < len(found) && len(found) < p.states; i++ {
-		for _, m := range p.actions {
+	for i := 0; i < len(found) && len(found) < len(starts); i++ {
+		for _, m := range actions {
 			for _, next := range m.successors(int(found[i])) {
 				reach(next)
 			}
 		}
 	}
+	return reachable
 }
 
 // orReachableOnly runs a solver. If that finds no finite or no exact answer, it runs
 // it again without the states that no episode can reach, which may be the cause.
 func orReachableOnly[T any](p *problem, task *gym.Task, solve func() (T, error)) (T, error) {
 	result, err := solve()
-	if err == nil || gym.AsError(err, "").Code != Unsolvable || slices.Equal(p.decides, p.reachable) {
+	if err == nil || gym.AsError(err, "").Code != Unsolvable || slices.Equal(p.decides, p.reachable()) {
 		return result, err
 	}
-	p.decides = p.reachable
+	p.decides = p.reachable()
 	p.readTables(task.Fees.Bonus)
 	p.rewards.held = nil
 	return solve()

@@ -2,6 +2,7 @@ package dp
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -17,6 +18,8 @@ const (
 	statesPerJob, jobsPerRun = 64, 32
 	// cheapTicks is how many ticks for each state are drawn without waiting for GMRES to prove slow.
 	cheapTicks = 2
+	// shortInterval is the mean interval up to which a sketch is drawn at any discount.
+	shortInterval = 32
 )
 
 // sketch is a policy's transition matrix without its faint chances, and the factors of that. Where states mix slowly,
@@ -68,6 +71,16 @@ func (s *sketch) prepare() {
 
 func (s *sketch) has(state int, choice Choice) bool {
 	return choice.Ticks == s.drawn[state].Ticks && slices.Equal(choice.Controls, s.drawn[state].Controls)
+}
+
+// repays reports whether drawing a policy might save time. Long intervals are dear to draw, and their discount makes GMRES quick.
+func (s *sketch) repays(policy Policy) bool {
+	ticks := 0
+	for _, choice := range policy {
+		ticks += choice.spelt()
+	}
+	mean := float64(ticks) / float64(s.states)
+	return mean <= shortInterval || math.Pow(s.discount, mean) > 0.97
 }
 
 // cheapToUpdate reports whether a sketch is in use, and drawing a policy would take less than the steps of GMRES that it saves.

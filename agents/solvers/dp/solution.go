@@ -133,7 +133,7 @@ func (p *problem) shown(values []float64) []float64 {
 func (p *problem) differ(values []float64) bool {
 	least, greatest := math.Inf(1), math.Inf(-1)
 	for state, x := range values {
-		if p.decides[state] && p.reachable[state] {
+		if p.decides[state] && p.reachable()[state] {
 			least, greatest = min(least, x), max(greatest, x)
 		}
 	}
@@ -182,8 +182,8 @@ func (p *problem) longestIn(schedule Schedule) (longest Ticks) {
 			if choice.Ticks == Never && left != Never {
 				choice.Ticks = left + 1 // One more than the ticks left, so that the time limit comes first.
 			}
-			if p.reachable[state] {
-				longest = max(longest, choice.Ticks)
+			if choice.Ticks > longest && (p.model.Starts[state] > 0 || p.reachable()[state]) {
+				longest = choice.Ticks
 			}
 		}
 	}

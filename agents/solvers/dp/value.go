@@ -126,7 +126,7 @@ func (p *problem) spellAll(choices []Choice) (policy Policy, err error) {
 		}
 		if policy[state], err = p.spell(choice); err != nil {
 			code := gym.BadAction
-			if len(choice.Controls) == 0 && !p.reachable[state] {
+			if len(choice.Controls) == 0 && !p.reachable()[state] {
 				code = Unsolvable // The state can be left out.
 			}
 			return nil, gym.Errorf(code, "in state %s the policy %v", printed.Name(p.model.States[state]), err)

@@ -94,6 +94,7 @@ def sepsis() -> dict[str, Call]:
     with importlib.resources.as_file(importlib.resources.files("icu_sepsis") / "envs/assets/dynamics.npz") as path:
         arrays = dict(np.load(path))
     model = {"P": arrays["tx_mat"].transpose(1, 0, 2), "R": arrays["r_mat"].transpose(1, 0, 2), "start": arrays["d_0"]}
+    model["terminal"] = [713, 714, 715]
     return {
         "icu-sepsis": functools.partial(peekgym.solve, model),
         "icu-sepsis, interval up to 32": functools.partial(peekgym.solve, model, sensing="interval", cost=0.01, max_interval=32),

@@ -160,3 +160,16 @@ def test_a_large_model_meets_bellmans_equation(discount, reach):
         "interval": 1,
         "value": solution.values[17],
     }
+
+
+def test_terminal_states_may_drain_into_another():
+    p = np.zeros((1, 4, 4))
+    p[0, 0, :3] = 0.5, 0.375, 0.125
+    p[0, 1:, 3] = 1
+    r = np.zeros_like(p)
+    r[0, :, 1] = 1
+    by_action = {"states": 4, "actions": {"go": {"transitions": p[0], "rewards": r[0]}}}
+    for model in ({"P": p, "R": r}, by_action):
+        assert peekgym.solve(model | {"terminal": [1, 2, 3]}).start_value == pytest.approx(0.75)
+        with pytest.raises(peekgym.Error, match='can never move to "3"'):
+            peekgym.solve(model | {"terminal": {1: 0, 2: 0, 3: 5}})

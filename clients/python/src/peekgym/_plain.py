@@ -198,8 +198,19 @@ class _States:
         parts = {}
         for key, value in action.items():
             with _within(f"action {_quoted(label)}: {key}"):
-                parts[key] = readers.get(key, _data)(value)
+                if key in ("rewards", "costs") and self._is_thin(value, action):
+                    parts[key] = [self._non_zeros(row) for row in np.where(action["transitions"] > 0, value, 0)]
+                else:
+                    parts[key] = readers.get(key, _data)(value)
         return parts
+
+    def _is_thin(self, rewards: Any, action: Mapping[Any, Any]) -> bool:
+        """Says whether a matrix of rewards means the same without its zeros, and those that are never paid."""
+        chances = action.get("transitions")
+        is_matrix = isinstance(chances, np.ndarray) and chances.dtype.kind in "fiu"
+        if "only" in action or not is_matrix or not self._is_mostly_zeros(rewards):
+            return False
+        return np.shape(chances) == rewards.shape and bool(np.isfinite(rewards).all())
 
     def some(self, value: Any) -> Any:
         """Converts one state, several, or a mapping from them."""
