@@ -52,7 +52,7 @@ func (c *clockSearch) patience() int {
 	for _, m := range c.actions {
 		outcomes += len(m.next)
 	}
-	return min(500_000, 2_000_000_000/outcomes)
+	return min(500_000, 1_000_000_000/outcomes)
 }
 
 // guess is the values that were found for intervals up to longest.
@@ -89,14 +89,28 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 		c.last = min(c.last, c.lastThatMayGain(never))
 	}
 	c.explore(ctx, 2, p.longest)
-	if c.sampled && c.best != nil && c.best.Period != Never {
-		for step := c.best.Period / 16; step > 0; step /= 2 {
-			centre := c.best.Period
-			c.try(ctx, centre-step)
-			c.try(ctx, min(centre+step, p.limit()))
-		}
+	if c.sampled {
+		c.refine(ctx, 16)
 	}
 	return everyTick, c.best
+}
+
+// refine tries periods on both sides of the best, first a fraction of it away and then ever nearer.
+func (c *clockSearch) refine(ctx context.Context, fraction Ticks) {
+	if c.best == nil || c.best.Period == Never {
+		return
+	}
+	for step := c.best.Period / fraction; step > 0; step /= 2 {
+		centre := c.best.Period
+		if c.states > manyStates && centre > longPeriod && step < centre/64 && c.swept > c.patience() {
+			c.sampled = true
+			return
+		}
+		c.try(ctx, max(centre-step, 1))
+		if c.best.Period == centre {
+			c.try(ctx, min(centre+step, c.limit()))
+		}
+	}
 }
 
 // climb doubles a period while that gains.
@@ -193,7 +207,12 @@ func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
 	switch {
 	case shortest > c.last || c.toBeat(c.best) >= c.startValue(c.optimum.values):
 	case shortest == longest:
+		before := c.best
 		c.try(ctx, shortest)
+		// Its neighbours would each beat it in turn, all the way up the slope.
+		if c.best != before && c.states > manyStates {
+			c.refine(ctx, 4)
+		}
 	case c.swept > c.patience() && shortest > longPeriod && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
 		c.sampled = true

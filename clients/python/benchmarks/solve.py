@@ -78,8 +78,8 @@ def drifting() -> None:
     models = {"random": random_model(10_000, 10_000), "ring": random_model(10_000, 5)}
     cases: dict[str, dict[str, Any]] = {
         "full": {},
-        "interval up to 32": {"sensing": "interval", "cost": 1, "max_interval": 32},
-        "interval": {"sensing": "interval", "cost": 1},
+        "interval up to 32": {"sensing": "interval", "cost": 0.1, "max_interval": 32},
+        "interval": {"sensing": "interval", "cost": 0.1},
     }
     rows = {}
     for name, options in cases.items():
