@@ -30,6 +30,12 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 	if err != nil {
 		return nil, err
 	}
+	// The clocks' policies are not sent, so the reply need not keep them.
+	for _, clock := range []*dp.Clock{solution.EveryTick, solution.BestClock} {
+		if clock != nil {
+			clock.Schedule = nil
+		}
+	}
 	if how.Arrays {
 		return solutionArrays(solution), nil
 	}

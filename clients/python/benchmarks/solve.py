@@ -70,7 +70,9 @@ def beside_peers() -> None:
     rows = {}
     for states in (5_000, 50_000, 500_000):
         times = milliseconds(contestants(*random_model(states, states)), rounds=5 if states < 500_000 else 3)
-        rows[f"{states:,} states"] = times | {"fastest peer ÷ peekgym": min(times["QuantEcon"], times["mdpsolver"]) / times["peekgym"]}
+        rows[f"{states:,} states"] = times | {
+            "fastest peer ÷ peekgym": min(times["QuantEcon"], times["mdpsolver"]) / times["peekgym"]
+        }
     table("ms to solve a random model", list(rows["5,000 states"]), rows)
 
 
@@ -84,7 +86,8 @@ def drifting() -> None:
     rows = {}
     for name, options in cases.items():
         calls: dict[str, Call] = {
-            kind: functools.partial(peekgym.solve, {"P": p, "R": r, "idle": 0}, discount=0.999, **options) for kind, (p, r) in models.items()
+            kind: functools.partial(peekgym.solve, {"P": p, "R": r, "idle": 0}, discount=0.999, **options)
+            for kind, (p, r) in models.items()
         }
         rows[name] = milliseconds(calls, rounds=1)
     table("ms for 10,000 states at discount 0.999", list(models), rows)
@@ -97,7 +100,9 @@ def sepsis() -> dict[str, Call]:
     model["terminal"] = [713, 714, 715]
     return {
         "icu-sepsis": functools.partial(peekgym.solve, model),
-        "icu-sepsis, interval up to 32": functools.partial(peekgym.solve, model, sensing="interval", cost=0.01, max_interval=32),
+        "icu-sepsis, interval up to 32": functools.partial(
+            peekgym.solve, model, sensing="interval", cost=0.01, max_interval=32
+        ),
     }
 
 
@@ -105,8 +110,14 @@ def json_file(folder: str) -> dict[str, Call]:
     p, r = random_model(50_000, 50_000)
     actions = {}
     for action, matrix in enumerate(p):
-        rows = zip(np.split(matrix.indices, matrix.indptr[1:-1]), np.split(matrix.data.round(9), matrix.indptr[1:-1]), strict=True)
-        transitions = {state: dict(zip(to.tolist(), chances.tolist(), strict=True)) for state, (to, chances) in enumerate(rows)}
+        rows = zip(
+            np.split(matrix.indices, matrix.indptr[1:-1]),
+            np.split(matrix.data.round(9), matrix.indptr[1:-1]),
+            strict=True,
+        )
+        transitions = {
+            state: dict(zip(to.tolist(), chances.tolist(), strict=True)) for state, (to, chances) in enumerate(rows)
+        }
         actions[action] = {"transitions": transitions, "rewards": r[:, action].round(6).tolist()}
     path = Path(folder, "model.json")
     path.write_text(json.dumps({"states": len(r), "discount": DISCOUNT, "actions": actions}, separators=(",", ":")))

@@ -70,7 +70,9 @@ def test_a_seed_plays_one_episode_whatever_the_form():
 def test_the_tables_of_a_task_are_a_model_of_it(task):
     options = {"sensing": "interval", "cost": 0.05, "fee_timing": "look"}
     want, got = peekgym.solve(task, **options), peekgym.solve(peekgym.tables(task), **options)
-    assert [(s.state, s.actions, s.interval) for s in got.states] == [(s.state, s.actions, s.interval) for s in want.states]
+    assert [(s.state, s.actions, s.interval) for s in got.states] == [
+        (s.state, s.actions, s.interval) for s in want.states
+    ]
     np.testing.assert_allclose(got.values, want.values, rtol=1e-10)
 
 

@@ -46,7 +46,9 @@ class Solution(Record):
     def _list_states(self) -> None:
         if not vars(self).pop("_unlisted", False):
             return
-        first, controls, intervals, values = (self._arrays[name].tolist() for name in ("first", "controls", "intervals", "values"))
+        first, controls, intervals, values = (
+            self._arrays[name].tolist() for name in ("first", "controls", "intervals", "values")
+        )
         decisions = []
         for number, name in enumerate(self._states or range(len(values))):
             own = controls[first[number] : first[number + 1]]

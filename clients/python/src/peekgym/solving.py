@@ -55,7 +55,13 @@ def solve(
     """
     seconds = budget if isinstance(budget, int | float) and 0 < budget < 1e6 else 2
     # A budget is counted in operations, which a slow or busy machine takes longer over.
-    arguments = {"objective": objective, "search": search, "budget": budget, "expected": _COUNTING[expected], "arrays": True}
+    arguments = {
+        "objective": objective,
+        "search": search,
+        "budget": budget,
+        "expected": _COUNTING[expected],
+        "arrays": True,
+    }
     return Solution(ask("solve", task, options, 10 * seconds, **arguments))
 
 
@@ -66,7 +72,9 @@ class PolicyValue(Record):
         return self["values"]  # type: ignore[no-any-return]
 
 
-def policy_value(task: Task, policy: Sequence[Any] | Mapping[Any, Any], *, objective: str | None = None, **options: Any) -> PolicyValue:
+def policy_value(
+    task: Task, policy: Sequence[Any] | Mapping[Any, Any], *, objective: str | None = None, **options: Any
+) -> PolicyValue:
     """Returns a policy's exact ``start_value``, and ``values`` by state, for the question that ``solve`` would answer.
 
     The policy has an entry for each state, in order or by name: under full, an action; under interval,
