@@ -24,7 +24,7 @@ _P_SHAPES = (
 
 @dataclass
 class _Action:
-    """State s has the outcomes from ``first[s]`` up to ``first[s + 1]``. ``reward`` is by state, ``paid`` by outcome."""
+    """State s has the outcomes ``first[s]:first[s + 1]``. ``reward`` is by state, ``paid`` by outcome."""
 
     first: Array
     next: Array

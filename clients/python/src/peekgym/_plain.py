@@ -206,7 +206,7 @@ class _States:
 
     def _is_thin(self, rewards: Any, action: Mapping[Any, Any]) -> bool:
         """Says whether a matrix of rewards means the same without its zeros, and those that are never paid."""
-        chances = action.get("transitions")
+        chances: Any = action.get("transitions")
         is_matrix = isinstance(chances, np.ndarray) and chances.dtype.kind in "fiu"
         if "only" in action or not is_matrix or not self._is_mostly_zeros(rewards):
             return False

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from peekgym import _files, _stages
 from peekgym._connection import Connection
+from peekgym._record import Record
 from peekgym.errors import Error, attach
 from peekgym.policy import Policy
-from peekgym._record import Record
 
 # The episodes of one message, unless the server takes fewer.
 PART = 250_000

@@ -10,11 +10,11 @@ import numpy as np
 
 from peekgym import _files, _rows, _spaces, _views
 from peekgym._connection import Address, Connection, decode
+from peekgym._record import Record
 from peekgym._rows import Array
 from peekgym._websocket import MARGIN, MASKED, Inbox, frame_header
 from peekgym._world_batch import ID
 from peekgym.errors import InvalidInput
-from peekgym._record import Record
 
 
 class Player:

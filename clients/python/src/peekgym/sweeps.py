@@ -12,10 +12,10 @@ from peekgym import training
 from peekgym._dialog import Dialog
 from peekgym._model import AnyTask
 from peekgym._progress import Progress
+from peekgym._record import Record
 from peekgym.errors import InvalidInput, attach
 from peekgym.evaluation import evaluate
 from peekgym.policy import Policy
-from peekgym._record import Record
 
 PathLike = str | os.PathLike[str]
 

@@ -10,9 +10,9 @@ from typing import Any
 from peekgym._dialog import Dialog
 from peekgym._model import AnyTask
 from peekgym._progress import Progress
+from peekgym._record import Record
 from peekgym.errors import attach
 from peekgym.policy import Policy
-from peekgym._record import Record
 
 Callback = Callable[[list[Record]], object]
 
