@@ -113,7 +113,7 @@ func TestTextInErrorsCannotDriveATerminal(t *testing.T) {
 		`{"model":{"states":["\u001b[2J"],"start":"x","actions":{"a":{}}}}`, `{"model":{"file":"\u001b[2J","base64":"ew=="}}`,
 		`{"model":{"states":["\u009b2J"],"actions":{"a":{"rewards":1}}}}`,
 	} {
-		require.NotRegexp(t, "[\x1b\u009b]", s.refusal(`{"verb":"solve","task":"Tabular-v0","options":`+options+`}`).Message)
+		require.NotRegexp(t, "[\x1b\u009b]", s.refusal(`{"verb":"solve","task":"Tabular-v0","arguments":{"objective":"total"},"options":`+options+`}`).Message)
 	}
 	s.ask(`{"verb":"make","task":"Chain-v0"}`)
 	require.Contains(t, s.ask(fmt.Sprintf(`{"verb":"reset","env":1,"seed":"1%0999d"}`, 0)), "observation")
