@@ -120,3 +120,24 @@ def test_model_files(tmp_path):
         gym.make("peekgym/Tabular-v0", model=wide)
     with pytest.raises(FileNotFoundError):
         gym.make("peekgym/Tabular-v0", model="absent.yaml")
+
+
+def test_an_endless_total_gives_way_to_the_average():
+    options = {"sensing": "interval", "cost": 1, "discount": 1}
+    solution = peekgym.solve("Chain-v0", **options)
+    assert solution.objective == "average"
+    assert solution.start_value == pytest.approx(-0.28331, abs=1e-5)
+    assert solution.intervals.tolist() == [11, 7, 4, 2, 11]
+    assert solution.expected.per == "tick"
+    assert sum(use.uses for use in solution.expected.actions) == pytest.approx(1)
+    assert peekgym.policy_value("Chain-v0", solution.states, **options).start_value == pytest.approx(
+        solution.start_value
+    )
+    with pytest.raises(peekgym.Error, match="not finite"):
+        peekgym.policy_value("Chain-v0", solution.states, objective="total", **options)
+
+
+def test_a_large_plain_model_is_counted_on_request():
+    assert peekgym.solve("Chain-v0", length=3000).expected is None
+    assert peekgym.solve("Chain-v0", length=3000, expected=True).expected.per == "discounted"
+    assert peekgym.solve("Chain-v0", expected=False).expected is None
