@@ -30,6 +30,14 @@ func (m *Model) Prepare() {
 	}
 }
 
+// Row is [Model.Outcomes] for a caller that wants only a few: it spares a model of tables the listing of them all.
+func (m *Model) Row(state, action int) []Outcome {
+	if m.tables == nil {
+		return m.Outcomes(state, action)
+	}
+	return m.tableRow(state, m.StandIn(state, action))
+}
+
 func (m *Model) tableRow(state, action int) []Outcome {
 	t := &m.tables[action]
 	row := make([]Outcome, 0, t.First[state+1]-t.First[state])

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 const (
@@ -108,16 +107,6 @@ func (p *problem) checkClock(a *answer) error {
 	return nil
 }
 
-// outcomesIfAnyBelow spares most models the listing of their outcomes, which takes longer than a solve.
-func (p *problem) outcomesIfAnyBelow(chance float64, state, action int) []tabular.Outcome {
-	m := &p.actions[action]
-	goingOn := m.chance[m.first[state]:m.first[state+1]]
-	if p.endings.tick[action][state] == 0 && !slices.ContainsFunc(goingOn, func(x float64) bool { return x < chance }) {
-		return nil
-	}
-	return p.model.Outcomes(state, action)
-}
-
 // checkRareGains refuses values that a policy might beat by waiting for an outcome so rare that no one tick shows its gain.
 func (p *problem) checkRareGains(values, noise []float64) error {
 	const rare = rounding / accuracy
@@ -134,7 +123,7 @@ func (p *problem) checkRareGains(values, noise []float64) error {
 			continue
 		}
 		state := i / len(p.actions)
-		for _, o := range p.outcomesIfAnyBelow(rare, state, i%len(p.actions)) {
+		for _, o := range p.model.Row(state, i%len(p.actions)) {
 			worth := o.Reward
 			if !o.Ends {
 				worth += values[o.Next]
