@@ -60,6 +60,7 @@ type Model struct {
 func New(header Header, row func(state, action int) []Outcome) *Model {
 	m := &Model{Header: header}
 	m.list(row)
+	m.findEntered()
 	return m
 }
 
@@ -76,6 +77,11 @@ func (m *Model) list(row func(state, action int) []Outcome) {
 		}
 	}
 	m.outcomes = slices.Clip(m.outcomes)
+	m.prepareSampling()
+}
+
+// findEntered marks the states in which an episode may find itself.
+func (m *Model) findEntered() {
 	m.entered = make([]bool, len(m.States))
 	for state, p := range m.Starts {
 		m.entered[state] = p > 0
@@ -85,7 +91,13 @@ func (m *Model) list(row func(state, action int) []Outcome) {
 			m.entered[o.Next] = true
 		}
 	}
-	m.prepareSampling()
+	for _, t := range m.tables {
+		for k, next := range t.Next {
+			if t.Ends == nil || !t.Ends[k] {
+				m.entered[next] = true
+			}
+		}
+	}
 }
 
 // Outcomes returns what may follow an action in a state. The caller must not change it.
@@ -113,7 +125,7 @@ func (m *Model) Terminal(state int) bool {
 		return false
 	}
 	for action := range m.Actions {
-		if !slices.Equal(m.Outcomes(state, action), Absorb(state)) {
+		if !slices.Equal(m.Row(state, action), Absorb(state)) {
 			return false
 		}
 	}

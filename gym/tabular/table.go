@@ -20,7 +20,11 @@ type Table struct {
 // FromTables builds a model that keeps the given tables, one for each action. Their rows must sum to 1, and hold no chance of 0.
 // A solver reads them as they are, and what the sampler needs is made when it is first asked for.
 func FromTables(header Header, tables []Table) *Model {
-	return &Model{Header: header, tables: tables, listing: new(sync.Once)}
+	m := &Model{Header: header, tables: tables, listing: new(sync.Once)}
+	if m.mayEnd() {
+		m.findEntered()
+	}
+	return m
 }
 
 // Prepare makes now what playing would, so that it can be counted.
