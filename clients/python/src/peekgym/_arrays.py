@@ -37,14 +37,10 @@ class _Action:
         return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
 
 
-def _is_sparse(matrix: Any) -> bool:
-    return hasattr(matrix, "tocsr")
-
-
 def _holds_arrays(value: Any) -> bool:
     if isinstance(value, list | tuple) and value:
         value = value[0]
-    return isinstance(value, np.ndarray) or _is_sparse(value)
+    return isinstance(value, np.ndarray) or _plain.is_sparse(value)
 
 
 def recognises(model: Any) -> bool:
@@ -83,7 +79,7 @@ def _numbers(value: Any, name: str) -> Array:
             f"model: {name} goes by position, and would ignore a DataFrame's labels; give it in a dict of actions"
         )
     try:
-        array = np.asarray(value.toarray() if _is_sparse(value) else value)
+        array = np.asarray(value.toarray() if _plain.is_sparse(value) else value)
         return (
             array
             if array.dtype.kind in "biuf"
@@ -100,8 +96,8 @@ def _is_list(value: Any) -> bool:
 
 def _matrices(p: Any) -> list[Any]:
     if _is_list(p):
-        matrices = [matrix if _is_sparse(matrix) else _numbers(matrix, "P") for matrix in p]
-    elif _is_sparse(p) or _numbers(p, "P").ndim != 3:
+        matrices = [matrix if _plain.is_sparse(matrix) else _numbers(matrix, "P") for matrix in p]
+    elif _plain.is_sparse(p) or _numbers(p, "P").ndim != 3:
         raise InvalidInput(f"model: {_P_SHAPES}; this has shape {np.shape(p)}")
     else:
         matrices = list(_numbers(p, "P"))
@@ -117,7 +113,7 @@ def _matrices(p: Any) -> list[Any]:
 
 
 def _compress(matrix: Any) -> _Action:
-    if _is_sparse(matrix):
+    if _plain.is_sparse(matrix):
         rows = matrix.tocsr()
         count = rows.indptr[-1]
         return _Action(rows.indptr, rows.indices[:count], _numbers(rows.data[:count], "P"))
@@ -132,7 +128,7 @@ def _compress(matrix: Any) -> _Action:
 def _add_rewards(actions: list[_Action], r: Any) -> None:
     states = len(actions[0].first) - 1
     by_outcome = len(actions), states, states
-    if _is_list(r) and len(r) and _is_sparse(r[0]):
+    if _is_list(r) and len(r) and _plain.is_sparse(r[0]):
         shape = (len(r), *r[0].shape) if all(matrix.shape == r[0].shape for matrix in r) else (len(r),)
         shape = shape if shape == by_outcome else (*shape, "sparse")
     else:
@@ -151,7 +147,7 @@ def _add_rewards(actions: list[_Action], r: Any) -> None:
 
 
 def _add_paid(action: _Action, rewards: Any) -> None:
-    if _is_sparse(rewards):
+    if _plain.is_sparse(rewards):
         rewards = rewards.tocsr()
     action.paid = _numbers(rewards[action.rows(), action.next], "R").ravel()
     # An unavailable action may have no outcome to carry its -inf.

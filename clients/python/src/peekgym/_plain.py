@@ -122,7 +122,7 @@ def _is_series(value: Any) -> bool:
     return hasattr(value, "iloc") and not hasattr(value, "columns")
 
 
-def _is_sparse(value: Any) -> bool:
+def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr")
 
 
@@ -243,7 +243,7 @@ class _States:
     def _transitions(self, value: Any) -> Any:
         if _is_frame(value):
             return self._frame_transitions(value)
-        if _is_sparse(value):
+        if is_sparse(value):
             return self._sparse(value)
         if self._is_mostly_zeros(value):
             return [self._non_zeros(row) for row in np.asarray(value)]
@@ -260,7 +260,7 @@ class _States:
             return _data(self._frame(value))
         if _is_series(value):
             return self._series(value)
-        if _is_sparse(value):
+        if is_sparse(value):
             return self._sparse(value)
         return _data(value)
 
