@@ -17,6 +17,9 @@ type solveArguments struct {
 	Arrays   bool   `json:"arrays" doc:"send the states' decisions and values as arrays"`
 }
 
+// manyStates is the size above which what is dear for each state is done only on request.
+const manyStates = 2000
+
 func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, error) {
 	how := solveArguments{Settings: dp.Defaults(), Expected: "always"}
 	if err := settings.Decode("setting", changes, &how); err != nil {
@@ -49,7 +52,6 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 }
 
 func solvesSoonerThanCounted(task *gym.Task) bool {
-	const manyStates = 2000
 	model, err := tabular.Exact(task.Dynamics)
 	if err != nil || len(model.States) <= manyStates {
 		return false
@@ -65,7 +67,9 @@ func solutionArrays(solution *dp.Solution) *wire.Arrays {
 		States  []string `json:"state_names"`
 		Actions []any    `json:"action_names"`
 		Text    string   `json:"text"`
-	}{solution.Summary, columns.States, columns.Actions, solution.String()}}
+		// Large tells a client to put off making an object for each state.
+		Large bool `json:"large"`
+	}{solution.Summary, columns.States, columns.Actions, solution.String(), len(solution.Values) > manyStates}}
 	wire.AddArray(arrays, "values", solution.Values)
 	wire.AddArray(arrays, "first", columns.First)
 	wire.AddArray(arrays, "controls", columns.Controls)

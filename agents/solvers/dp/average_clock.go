@@ -16,8 +16,9 @@ type averageClocks struct {
 	last Ticks
 	// unfinished is set if longer periods were not ruled out.
 	unfinished bool
-	// work estimates the operations so far. Past clockWork, long periods are only sampled.
-	work float64
+	// work estimates the operations so far. Past clockWork, long periods are only sampled, and sampled is set.
+	work    float64
+	sampled bool
 }
 
 const clockWork = 2e7
@@ -25,7 +26,7 @@ const clockWork = 2e7
 // clocks adds the period 1 and the best period to an answer. Either is nil if floating point cannot give it.
 func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 	if l.longest == 1 {
-		a.everyTick = &Clock{1, l.startValue(a.values), a.schedule}
+		a.everyTick = &Clock{Period: 1, StartValue: l.startValue(a.values), Schedule: a.schedule}
 		a.bestClock = a.everyTick
 		return
 	}
@@ -46,7 +47,7 @@ func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 		}
 	}
 	c.explore(ctx, 2, l.longest)
-	if c.work > clockWork && c.best != nil && c.best.Period != Never {
+	if c.sampled && c.best != nil && c.best.Period != Never {
 		for step := c.best.Period / 16; step > 0; step /= 2 {
 			centre := c.best.Period
 			c.try(ctx, centre-step)
@@ -54,6 +55,9 @@ func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 		}
 	}
 	a.bestClock = c.best
+	if c.sampled && c.best != nil && c.mayGain() {
+		a.bestClock = c.best.ofSample()
+	}
 	if c.unfinished && c.mayGain() {
 		a.lastPeriod = c.last
 	}
@@ -80,7 +84,7 @@ func (c *averageClocks) try(ctx context.Context, period Ticks) {
 		return
 	}
 	if best := v.bestBias(ctx); best.checkTransients(ctx) == nil && best.checkCancelling() == nil {
-		c.best = &Clock{period, c.startValue(best.gains()), Schedule{best.chain.policy}}
+		c.best = &Clock{Period: period, StartValue: c.startValue(best.gains()), Schedule: Schedule{best.chain.policy}}
 	}
 }
 
@@ -106,6 +110,7 @@ func (c *averageClocks) explore(ctx context.Context, shortest, longest Ticks) {
 		c.try(ctx, shortest)
 	case c.work > clockWork && shortest > longPeriod/4 && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
+		c.sampled = true
 	case !c.rulesOut(ctx, shortest, longest):
 		if longest == Never {
 			c.try(ctx, middle)
@@ -134,5 +139,5 @@ func (l *longRun) neverLooking() *Clock {
 			}
 		}
 	}
-	return &Clock{Never, l.startValue(best[gain]), Schedule{l.policyOf(decisions)}}
+	return &Clock{Period: Never, StartValue: l.startValue(best[gain]), Schedule: Schedule{l.policyOf(decisions)}}
 }

@@ -9,9 +9,17 @@ import (
 
 // Clock is the best policy that looks at a fixed period, and chooses one control at each look.
 type Clock struct {
-	Period     Ticks    `json:"period"`
-	StartValue float64  `json:"start_value"`
-	Schedule   Schedule `json:"-"`
+	Period     Ticks   `json:"period"`
+	StartValue float64 `json:"start_value"`
+	// Sampled is set on a best clock if some periods were neither tried nor ruled out, so that one of them may be better.
+	Sampled  bool     `json:"sampled,omitempty"`
+	Schedule Schedule `json:"-"`
+}
+
+// ofSample returns a copy that is marked as the best of a sample. The original may also be the clock of every tick.
+func (c Clock) ofSample() *Clock {
+	c.Sampled = true
+	return &c
 }
 
 // better returns the other clock if it is there, and is better by more than rounding.
@@ -66,7 +74,7 @@ const guessesKept = 16
 // clocks solves for the period 1, and for the best period. Either is nil if its values are not finite.
 func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, best *Clock) {
 	if p.longest == 1 {
-		best = &Clock{1, p.startValue(optimum.values), Schedule{optimum.policy()}}
+		best = &Clock{Period: 1, StartValue: p.startValue(optimum.values), Schedule: Schedule{optimum.policy()}}
 		return best, best
 	}
 	c := &clockSearch{problem: p, optimum: optimum, tried: map[Ticks]bool{1: true}}
@@ -89,10 +97,11 @@ func (p *problem) clocks(ctx context.Context, optimum *intervals) (everyTick, be
 		c.last = min(c.last, c.lastThatMayGain(never))
 	}
 	c.explore(ctx, 2, p.longest)
-	if c.sampled {
-		c.refine(ctx, 16)
+	if !c.sampled || c.best == nil {
+		return everyTick, c.best
 	}
-	return everyTick, c.best
+	c.refine(ctx, 16)
+	return everyTick, c.best.ofSample()
 }
 
 // refine tries periods on both sides of the best, first a fraction of it away and then ever nearer.
@@ -103,7 +112,6 @@ func (c *clockSearch) refine(ctx context.Context, fraction Ticks) {
 	for step := c.best.Period / fraction; step > 0; step /= 2 {
 		centre := c.best.Period
 		if c.states > manyStates && centre > longPeriod && step < centre/64 && c.swept > c.patience() {
-			c.sampled = true
 			return
 		}
 		c.try(ctx, max(centre-step, 1))
@@ -174,7 +182,7 @@ func (c *clockSearch) solve(ctx context.Context, period Ticks) *Clock {
 	if !c.beats(ctx, v) || v.checkDuration(ctx) != nil {
 		return nil
 	}
-	return &Clock{period, c.startValue(v.values), Schedule{v.policy()}}
+	return &Clock{Period: period, StartValue: c.startValue(v.values), Schedule: Schedule{v.policy()}}
 }
 
 func (c *clockSearch) try(ctx context.Context, period Ticks) {
@@ -251,5 +259,5 @@ func (p *problem) neverLooking() *Clock {
 	if math.IsInf(value, -1) {
 		return nil
 	}
-	return &Clock{Never, value, Schedule{p.policyOf(decisions)}}
+	return &Clock{Period: Never, StartValue: value, Schedule: Schedule{p.policyOf(decisions)}}
 }

@@ -187,7 +187,7 @@ func (p *problem) horizonClock(ctx context.Context, period Ticks) *Clock {
 			left++
 		}
 	}
-	return &Clock{period, p.startValue(values), schedule}
+	return &Clock{Period: period, StartValue: p.startValue(values), Schedule: schedule}
 }
 
 // horizonClocks returns the clocks of period 1 and of the best period.
@@ -201,11 +201,15 @@ func (p *problem) horizonClocks(ctx context.Context) (everyTick, best *Clock) {
 		best = p.better(best, p.horizonClock(ctx, p.horizon+1))
 	}
 	affordable := Ticks(min(max(maxProducts/8/(float64(p.horizon)*p.productCost()), 32), float64(p.horizon)))
-	for period := Ticks(2); period <= min(p.longest, p.horizon) && ctx.Err() == nil; period++ {
+	last := min(p.longest, p.horizon)
+	for period := Ticks(2); period <= last && ctx.Err() == nil; period++ {
 		best = p.better(best, p.horizonClock(ctx, period))
 		if period >= affordable {
 			period += period / 16
 		}
+	}
+	if affordable < last {
+		best = best.ofSample()
 	}
 	return everyTick, best
 }

@@ -163,12 +163,8 @@ func (s *Solution) summarise(w io.Writer) {
 	fmt.Fprintf(w, "value from the start\t%.6g\t%s\n", s.StartValue, verdict)
 	if s.blind {
 		s.compare(w, "looking on every tick", s.EveryTick)
-		name := "the best fixed period"
-		if s.LastPeriod > 0 {
-			name += " up to " + s.LastPeriod.String()
-		}
-		if c := s.BestClock; c != nil {
-			s.compare(w, name+", "+c.Period.String(), c)
+		if s.BestClock != nil {
+			s.compare(w, s.bestClockName(), s.BestClock)
 		}
 	}
 	if s.Expected != nil {
@@ -184,6 +180,17 @@ func (s *Solution) summarise(w io.Writer) {
 	if len(s.Schedule) > 1 {
 		fmt.Fprintln(w, "\nThese are the first decisions. For those with n ticks left, solve with max_ticks=n.")
 	}
+}
+
+func (s *Solution) bestClockName() string {
+	name := "the best fixed period"
+	if s.BestClock.Sampled {
+		name = "the best of a sample of fixed periods"
+	}
+	if s.LastPeriod > 0 {
+		name += " up to " + s.LastPeriod.String()
+	}
+	return name + ", " + s.BestClock.Period.String()
 }
 
 func (s *Solution) compare(w io.Writer, name string, c *Clock) {

@@ -66,7 +66,7 @@ func (p *problem) answerQuickly(ctx context.Context) *answer {
 		decisions[state] = decision{control, 1}
 	}
 	a := &answer{schedule: Schedule{p.policyOf(decisions)}, values: q.values, bound: p.startValue(q.values), doubt: doubt}
-	a.everyTick = &Clock{1, a.bound, a.schedule}
+	a.everyTick = &Clock{Period: 1, StartValue: a.bound, Schedule: a.schedule}
 	a.bestClock = a.everyTick
 	return a
 }

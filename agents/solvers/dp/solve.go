@@ -55,6 +55,9 @@ func solveThen(ctx context.Context, task *gym.Task, settings Settings, then func
 	defer stop(nil)
 	a, objective, err := ask(p, task, settings, func(objective string) (*answer, error) {
 		switch {
+		case settings.Search == "unimodal" && p.blind && !p.free && (objective == Average || objective == Horizon):
+			return nil, gym.Errorf(gym.BadOption, "the search unimodal is for a return with no time limit, "+
+				"not for the objective %s; use the search exhaustive", objective).In("search")
 		case objective == Average:
 			return p.answerAverage(ctx, settings)
 		case p.longest != Never && p.mayNeverLook:

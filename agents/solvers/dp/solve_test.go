@@ -241,6 +241,11 @@ func TestRefusals(t *testing.T) {
 	_, err = Value(t.Context(), chain, []Choice{{[]int32{0}, 1}, {[]int32{0, 1}, 2}})
 	require.ErrorContains(t, err, "in state 1 the policy changes its control")
 
+	for _, options := range []gym.Options{{"discount": 1}, {"max_ticks": 5}} {
+		_, err = try(t, "ChainInterval-v0", options, Settings{Search: "unimodal"})
+		require.ErrorContains(t, err, "use the search exhaustive")
+	}
+
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err = Solve(ctx, chain, Defaults())

@@ -9,9 +9,6 @@ from numpy.typing import NDArray
 
 from peekgym._record import Record
 
-# With more states than this, their list is made only when it is asked for.
-_FEW = 2000
-
 
 class Solution(Record):
     """It has the keys of ``peekgym solve --json``. ``values``, ``policy`` and ``intervals`` are arrays by state."""
@@ -20,9 +17,11 @@ class Solution(Record):
         self._arrays = reply.pop("arrays")
         self._states = reply.pop("state_names")
         self._actions = reply.pop("action_names")
+        is_large = reply.pop("large")
         super().__init__(reply)
         self._unlisted = True
-        if len(self.values) <= _FEW:
+        # A large model's states are listed only when they are asked for.
+        if not is_large:
             self._list_states()
 
     @property
