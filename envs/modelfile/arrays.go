@@ -64,7 +64,7 @@ func take[T any](r *arrayReader, count int) []T {
 
 func parseArrays(content []byte, reserve gym.Reserve) (*tabular.Model, error) {
 	line, _, _ := bytes.Cut(content[len(arraysMagic):], []byte{'\n'})
-	h := arraysHeader{Discount: 1, MaxTicks: 200}
+	h := arraysHeader{Discount: 1, MaxTicks: tabular.DefaultMaxTicks}
 	if json.Unmarshal(line, &h) != nil {
 		return nil, errDamagedArrays
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	maxDepth = 16
 	// maxNodes counts an alias as all that it stands for.
-	maxNodes = 1 << 24
+	maxNodes = tabular.MaxValues
 	// maxTextBytes is as far as a cell can count.
 	maxTextBytes = math.MaxInt32
 )

@@ -9,12 +9,6 @@ import (
 	"github.com/peekgym/peekgym/gym/tabular"
 )
 
-const (
-	maxStates = 1_000_000
-	// maxRows bounds states times actions.
-	maxRows = 1 << 22
-)
-
 // reader builds a model.
 type reader struct {
 	reserve gym.Reserve
@@ -60,9 +54,8 @@ func (r *reader) readModel(root node) (*tabular.Model, error) {
 }
 
 func (r *reader) size(n node, states, actions int) error {
-	if states > maxStates || states*actions > maxRows {
-		return gym.Errorf(tabular.ModelTooLarge, "line %d: a model may have %d states, and %d pairs of a state and an action",
-			n.line, maxStates, maxRows)
+	if err := tabular.CheckSize(states, actions, int(n.line)); err != nil {
+		return err
 	}
 	if states < 1 || actions < 1 {
 		return at(n, "a model needs at least one state and one action")
@@ -137,7 +130,7 @@ func (r *reader) readStates(n node, actions int) error {
 }
 
 func (r *reader) readHeader(top map[string]node, root node) (h tabular.Header, err error) {
-	h = tabular.Header{States: r.states.list, Actions: r.actions.list, Idle: tabular.NoIdle, Discount: 1, MaxTicks: 200}
+	h = tabular.Header{States: r.states.list, Actions: r.actions.list, Idle: tabular.NoIdle, Discount: 1, MaxTicks: tabular.DefaultMaxTicks}
 	if slices.Contains(r.unavailable, true) {
 		h.Unavailable = r.unavailable
 	}

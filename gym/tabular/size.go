@@ -8,6 +8,27 @@ import (
 	"github.com/peekgym/peekgym/internal/footprint"
 )
 
+// The limits of a model that a user writes.
+const (
+	MaxStates = 1_000_000
+	// MaxRows bounds states times actions.
+	MaxRows = 1 << 22
+	// MaxValues counts an alias or a wildcard as all that it stands for.
+	MaxValues = 1 << 24
+)
+
+// DefaultMaxTicks is the time limit of a model that a user writes.
+const DefaultMaxTicks = 200
+
+// CheckSize refuses a model above the limits, which its file declares on the given line.
+func CheckSize(states, actions, line int) error {
+	if states > MaxStates || states*actions > MaxRows {
+		return gym.Errorf(ModelTooLarge, "line %d: a model may have %d states, and %d pairs of a state and an action",
+			line, MaxStates, MaxRows)
+	}
+	return nil
+}
+
 // Reserve asks for what [New] takes at its peak, for a model of the given size.
 func Reserve(reserve gym.Reserve, states, actions, outcomes int) error {
 	// A slice that grows is held two and a half times over.

@@ -1,0 +1,138 @@
+package pomdpfile
+
+import (
+	"math"
+
+	"github.com/peekgym/peekgym/gym/tabular"
+)
+
+func (r *reader) build() (*File, error) {
+	end := r.next.line
+	if err := r.beginEntries(end); err != nil {
+		return nil, err
+	}
+	header := tabular.Header{
+		States: r.states.list, Actions: r.actions.list, Starts: r.starts(),
+		Idle: tabular.NoIdle, Discount: r.discount, MaxTicks: tabular.DefaultMaxTicks,
+	}
+	var starts []cell
+	for state, p := range header.Starts {
+		if p > 0 {
+			starts = append(starts, cell{column: int32(state), chance: p})
+		}
+	}
+	outcomes, err := r.measure(r.transitions, len(starts))
+	if err != nil {
+		return nil, err
+	}
+	readings, err := r.measure(r.signals, len(starts))
+	if err != nil {
+		return nil, err
+	}
+	if err := tabular.Reserve(r.reserve, r.states.count(), r.actions.count(), outcomes); err != nil {
+		return nil, err
+	}
+	moves, err := r.writeOut(r.transitions, outcomes, starts)
+	if err != nil {
+		return nil, err
+	}
+	signal, err := r.writeOut(r.signals, readings, starts)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.countRewards(moves, signal); err != nil {
+		return nil, err
+	}
+	var row []tabular.Outcome
+	model := tabular.New(header, func(state, action int) []tabular.Outcome {
+		row = row[:0]
+		i := action*r.states.count() + state
+		for k := moves.First[i]; k < moves.First[i+1]; k++ {
+			next := moves.Reading[k]
+			paid := r.expectedReward(rewardKey{int32(action), int32(state), next}, signal)
+			row = append(row, tabular.Outcome{Probability: moves.Chance[k], Next: next, Reward: paid})
+		}
+		return row
+	})
+	return &File{model, signal}, nil
+}
+
+// measure returns the most cells that a table can have, and refuses one that has too many or lacks a row.
+func (r *reader) measure(table *chances, starts int) (int, error) {
+	total := 0
+	for action := range int32(r.actions.count()) {
+		for state := range int32(r.states.count()) {
+			row := table.row(action, state)
+			if row.lastLine() == 0 {
+				return 0, onLine(r.next.line, "the file ends with no entry of %s for action %.60q and state %.60q",
+					table.keyword, r.actions.list[action], r.states.list[state])
+			}
+			size := row.size(table.columns.count(), starts)
+			if err := r.count(size, row.lastLine()); err != nil {
+				return 0, err
+			}
+			total += size
+		}
+	}
+	return total, nil
+}
+
+// writeOut returns a table's rows, by action and then by state.
+func (r *reader) writeOut(table *chances, size int, starts []cell) (*tabular.Readings, error) {
+	rows := r.actions.count() * r.states.count()
+	if err := r.reserve(4*rows + (4+8)*size); err != nil {
+		return nil, err
+	}
+	out := &tabular.Readings{
+		Names: table.columns.list, First: make([]int32, 1, rows+1),
+		Reading: make([]int32, 0, size), Chance: make([]float64, 0, size),
+	}
+	var cells []cell
+	for action := range int32(r.actions.count()) {
+		for state := range int32(r.states.count()) {
+			row := table.row(action, state)
+			cells = row.writeOut(cells, state, table.columns.count(), starts)
+			first := len(out.Chance)
+			for _, c := range cells {
+				out.Reading = append(out.Reading, c.column)
+				out.Chance = append(out.Chance, c.chance)
+			}
+			if sum := rescale(out.Chance[first:]); math.Abs(sum-1) > tolerance {
+				return nil, onLine(row.lastLine(), "the probabilities of %s for action %.60q and state %.60q sum to %.7g, not 1",
+					table.keyword, r.actions.list[action], r.states.list[state], sum)
+			}
+			out.First = append(out.First, int32(len(out.Chance)))
+		}
+	}
+	return out, nil
+}
+
+// countRewards counts one for each outcome and observation that can come together, if observations matter to rewards.
+func (r *reader) countRewards(moves, signal *tabular.Readings) error {
+	if r.rewards.observationLine == 0 {
+		return nil
+	}
+	states := r.states.count()
+	total := 0
+	for action := range r.actions.count() {
+		first := signal.First[action*states:]
+		for _, next := range moves.Reading[moves.First[action*states]:moves.First[(action+1)*states]] {
+			total += int(first[next+1] - first[next])
+		}
+	}
+	return r.count(total, r.rewards.observationLine)
+}
+
+// expectedReward is the mean, over observations, of the reward for an action, a state and the next.
+func (r *reader) expectedReward(key rewardKey, signal *tabular.Readings) float64 {
+	if r.rewards.observationLine == 0 {
+		return r.sign * r.rewards.at(key)
+	}
+	i := int(key[0])*r.states.count() + int(key[nextPlace])
+	mean := 0.0
+	for k := signal.First[i]; k < signal.First[i+1]; k++ {
+		key[observationPlace] = signal.Reading[k]
+		mean += signal.Chance[k] * r.rewards.at(key)
+	}
+	return r.sign * mean
+}

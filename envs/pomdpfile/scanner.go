@@ -1,0 +1,166 @@
+package pomdpfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
+// word is a name, a number, a colon or a star. Its text is empty at the end of the file.
+type word struct {
+	text string
+	line int
+}
+
+func (w word) String() string {
+	if w.text == "" {
+		return "the end of the file"
+	}
+	return fmt.Sprintf("%.60q", w.text)
+}
+
+// scanner splits a file into words. Line ends are plain space.
+type scanner struct {
+	// next is the word that take will return, and after is the one that follows it.
+	next, after word
+	rest        string
+	line        int
+	// lastLine is that of the latest word, so that the end of the file is not put among trailing comments.
+	lastLine int
+}
+
+func newScanner(content []byte, reserve gym.Reserve) (*scanner, error) {
+	if err := reserve(len(content)); err != nil {
+		return nil, err
+	}
+	s := &scanner{rest: decode(content), line: 1, lastLine: 1}
+	s.take()
+	s.take()
+	return s, nil
+}
+
+// decode returns UTF-8. Windows saves "Unicode" text as UTF-16, with a mark.
+func decode(content []byte) string {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return string(content)
+	}
+	units := make([]uint16, len(content)/2)
+	for i := range units {
+		units[i] = order.Uint16(content[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+func (s *scanner) atEnd() bool { return s.next.text == "" }
+
+func (s *scanner) take() word {
+	taken := s.next
+	s.next = s.after
+	s.after = s.scan()
+	return taken
+}
+
+// accept takes the next word if it is the given one.
+func (s *scanner) accept(text string) bool {
+	if s.next.text != text {
+		return false
+	}
+	s.take()
+	return true
+}
+
+// atStatement reports whether a list of names or numbers has ended. No word is reserved: an action may be called R.
+func (s *scanner) atStatement() bool {
+	if s.next.text == "start" && (s.after.text == "include" || s.after.text == "exclude") {
+		return true
+	}
+	return s.atEnd() || s.after.text == ":"
+}
+
+func (s *scanner) scan() word {
+	s.skipSpace()
+	if s.rest == "" {
+		return word{line: s.lastLine}
+	}
+	length := strings.IndexFunc(s.rest, endsWord)
+	if length < 0 {
+		length = len(s.rest)
+	}
+	// A colon or a star is a word by itself.
+	length = max(length, 1)
+	w := word{s.rest[:length], s.line}
+	s.rest = s.rest[length:]
+	s.lastLine = s.line
+	return w
+}
+
+func (s *scanner) skipSpace() {
+	inComment := false
+	for s.rest != "" {
+		c, size := utf8.DecodeRuneInString(s.rest)
+		switch {
+		case c == '\n', c == '\r' && !strings.HasPrefix(s.rest, "\r\n"):
+			s.line++
+			inComment = false
+		case c == '#':
+			inComment = true
+		case !inComment && !isSpace(c):
+			return
+		}
+		s.rest = s.rest[size:]
+	}
+}
+
+func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' }
+
+func endsWord(c rune) bool { return c == ':' || c == '*' || c == '#' || isSpace(c) }
+
+// atNumber reports whether the next word is meant as a number, well written or not.
+func (s *scanner) atNumber() bool {
+	return !s.atEnd() && strings.IndexByte("0123456789.+-", s.next.text[0]) >= 0
+}
+
+func (s *scanner) number() (float64, error) {
+	w := s.take()
+	// The format lets a sign stand apart from its digits.
+	if (w.text == "-" || w.text == "+") && s.atNumber() {
+		w.text += s.take().text
+	}
+	value, err := strconv.ParseFloat(w.text, 64)
+	if math.IsInf(value, 0) || math.IsNaN(value) {
+		return 0, onLine(w.line, "%v is not a finite number", w)
+	}
+	// Go also reads hexadecimal and underscores.
+	if err != nil || strings.ContainsAny(w.text, "xX_") {
+		return 0, onLine(w.line, "expected a number, but found %v", w)
+	}
+	return value, nil
+}
+
+func (s *scanner) probability() (float64, error) {
+	// Arithmetic such as 1 - 0.9 - 0.1 leaves a zero within this.
+	const noise = 1e-12
+	line := s.next.line
+	p, err := s.number()
+	if err != nil {
+		return 0, err
+	}
+	if p < -noise || p > 1+tolerance {
+		return 0, onLine(line, "a probability must be from 0 to 1, not %g", p)
+	}
+	return max(p, 0), nil
+}
