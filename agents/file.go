@@ -37,7 +37,7 @@ type Fit struct {
 // FitOf describes a task. The action space is the one before any flattening.
 func FitOf(task *gym.Task) Fit {
 	fit := Fit{Sensing: task.Rules.Sensing, Action: task.Sight.Action, Observation: task.Sight.Observation}
-	if model := tabular.Of(task.Dynamics); model != nil {
+	if model := tabular.Whole(task.Dynamics); model != nil {
 		fit.Names = namesChecksum(model.States, model.Actions)
 	}
 	return fit

@@ -61,8 +61,8 @@ func HeaderRoom(task *gym.Task) int {
 // TaskRoom estimates the bytes of a file that come from the task: its header, and any model that the agent learns or copies.
 func TaskRoom(task *gym.Task) int {
 	size := HeaderRoom(task)
-	if model := tabular.Of(task.Dynamics); model != nil {
-		size += footprint.Of(model)
+	if tabular.Whole(task.Dynamics) != nil {
+		size += footprint.Of(task.Dynamics)
 	}
 	return size
 }

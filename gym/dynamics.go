@@ -44,8 +44,14 @@ type Model interface {
 
 // Description is what the engine needs to know of some dynamics.
 type Description struct {
-	State   []Variable
-	Control Space
+	State []Variable
+	// Hidden is how many of the last variables no look shows. Observe is given only the others.
+	Hidden int
+	// Signal means that the others are a signal, which comes free after each tick, so that there are no looks to buy.
+	Signal bool
+	// Instruments, if there are any, are the sensors of sensing=select.
+	Instruments []Instrument
+	Control     Space
 	// Observation is the space of exact observations. Under noise, a field
 	// that bears a variable's name is widened by that variable's noise.
 	Observation Space
@@ -54,7 +60,8 @@ type Description struct {
 	// Restricted means that some controls are available only in some states, and that another runs in their place elsewhere.
 	// IdleRestricted means that the idle control is among them.
 	Restricted, IdleRestricted bool
-	// Discount and MaxTicks are the defaults of those rules; a Discount of 0 means 1.
+	// Sensing, Discount and MaxTicks are the defaults of those rules. An empty Sensing means full, and a Discount of 0 means 1.
+	Sensing  string
 	Discount float64
 	MaxTicks int
 }
@@ -68,6 +75,8 @@ type Variable struct {
 	Noise float64
 	// Label means that its values are names and not amounts, so that no noise can be added.
 	Label bool
+	// Count, if above 0, means that its values are the whole numbers below it.
+	Count int
 	// Low and High bound it, for a [Model]. If it Wraps, they are the same point.
 	Low, High float64
 	Wraps     bool

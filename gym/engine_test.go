@@ -177,7 +177,7 @@ func TestRefusedTasks(t *testing.T) {
 		{"Pendulum-v1", gym.Options{"flat_actions": true}, "needs a discrete control"},
 		{"PendulumSkip-v0", gym.Options{"fee_timing": "start"}, "sensing=skip"},
 		{"PendulumNoise-v0", gym.Options{"fee_timing": "start"}, "sensing=noise"},
-		{"Chain-v0", gym.Options{"sensing": "noise"}, "needs a continuous state"},
+		{"Chain-v0", gym.Options{"sensing": "noise", "noise_scale": 1}, "is for a continuous state"},
 		{"Chain-v0", gym.Options{"sensing": "plan", "flat_actions": true}, "more than 65536"},
 		{"Chain-v0", gym.Options{"p_up": 0.9}, "more than 1"},
 	} {

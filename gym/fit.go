@@ -26,7 +26,7 @@ func (t *Task) sensingNames() (names []string) {
 func (t *Task) newFitting() *Fitting {
 	controls := t.Description.Control.Width()
 	whole := Sensor{Price: 1}
-	for v := range t.Description.State {
+	for v := range t.Description.Visible() {
 		whole.Variables = append(whole.Variables, v)
 	}
 	return &Fitting{
@@ -58,13 +58,13 @@ func (t *Task) fitSensing() error {
 			return err
 		}
 	}
-	if len(f.afterTicks) > 0 || len(f.afterArrival) > 0 || len(f.kept) > 0 || t.interfering != "" {
+	if len(f.afterTicks) > 0 || len(f.afterArrival) > 0 || len(f.kept) > 0 || len(t.interfering) > 0 {
 		f.Direct = false
 	}
 	t.sensing = f
 	t.Description = f.Description
 	t.Sight = f.Sight
-	t.alwaysSeen = f.uncovered(len(t.Description.State))
+	t.alwaysSeen = f.uncovered(len(f.Sampled()))
 	return f.checkNames()
 }
 
@@ -91,15 +91,15 @@ func (t *Task) chosenRule() (chosen SensingRule, err error) {
 	return chosen, nil
 }
 
-// fitModifier notes the first modifier that comes between an action and its sample. No agent may plan as if it were not there.
+// fitModifier notes a modifier that comes between an action and its sample. No agent may plan as if it were not there.
 func (t *Task) fitModifier(f *Fitting, listed listedRule) error {
 	reach := func() int { return len(f.beforeTicks) + len(f.afterTicks) + f.Action.Width() }
 	before := reach()
 	if err := listed.rule.Fit(f); err != nil {
 		return err
 	}
-	if reach() != before && t.interfering == "" {
-		t.interfering = listed.Name
+	if reach() != before {
+		t.interfering = append(t.interfering, listed)
 	}
 	return nil
 }

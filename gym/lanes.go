@@ -30,9 +30,8 @@ type lanes struct {
 }
 
 func (t *Task) newLanes(n int) lanes {
-	variables := len(t.Description.State)
 	l := lanes{
-		truth:       columns[float64](variables, n),
+		truth:       columns[float64](len(t.Description.State), n),
 		status:      make([]status, n),
 		ticks:       make([]int64, n),
 		decisions:   make([]int64, n),
@@ -42,9 +41,10 @@ func (t *Task) newLanes(n int) lanes {
 		sensorNoise: make([]Stream, n),
 		streams:     columns[Stream](len(t.sensing.streams), n),
 	}
-	l.seen = l.truth
-	if !t.Sight.Direct {
-		l.seen = columns[float64](variables, n)
+	if t.Sight.Direct {
+		l.seen = l.truth[:len(t.Sampled())]
+	} else {
+		l.seen = columns[float64](len(t.Sampled()), n)
 	}
 	for _, column := range t.sensing.kept {
 		l.kept = append(l.kept, make([]float64, n*column.Width))
@@ -52,15 +52,19 @@ func (t *Task) newLanes(n int) lanes {
 	return l
 }
 
-// begin sets all but the truth for a new episode. Its first observation is exact and free.
+// begin sets all but the truth for a new episode. Its first observation is exact and free, unless it is made of readings.
 func (l *lanes) begin(lane int, sensing *Fitting) {
 	l.status[lane] = running
 	l.ticks[lane] = 0
 	l.decisions[lane] = 0
 	l.worldNoise[lane] = l.episodes[lane].Split()
 	l.sensorNoise[lane] = l.episodes[lane].Split()
-	for v, column := range l.truth {
-		l.seen[v][lane] = column[lane]
+	for v, column := range l.seen {
+		if sensing.Readings == nil {
+			column[lane] = l.truth[v][lane]
+		} else {
+			column[lane] = float64(sensing.Readings[v].Count - 1)
+		}
 	}
 	for k, column := range l.kept {
 		kept := &sensing.kept[k]
@@ -105,9 +109,12 @@ func (l *lanes) named(t *Task) []laneColumn {
 	}
 	for v, variable := range t.Description.State {
 		all = append(all, laneColumn{variableColumn("truth", v, variable), vec.Bytes(l.truth[v])})
-		if !t.Sight.Direct {
-			all = append(all, laneColumn{variableColumn("seen", v, variable), vec.Bytes(l.seen[v])})
-		}
+	}
+	if t.Sight.Direct {
+		return all
+	}
+	for v, variable := range t.Sampled() {
+		all = append(all, laneColumn{variableColumn("seen", v, variable), vec.Bytes(l.seen[v])})
 	}
 	return all
 }

@@ -33,7 +33,7 @@ type Look struct {
 func (t *Task) BlankMoment() Moment {
 	return Moment{
 		State:   make([]float64, len(t.Description.State)),
-		Seen:    make([]float64, len(t.Description.State)),
+		Seen:    make([]float64, len(t.Sampled())),
 		Control: make([]float32, t.Description.Control.Width()),
 		Looks:   make([]Look, len(t.Sight.Sensors)),
 		Shown:   make([]float64, len(t.sensing.shown)),
@@ -72,8 +72,10 @@ var exactLook = Look{Accuracy: 1, Arrived: true}
 func (w *worker) filmAsItIs(lane int) {
 	m := w.moment(lane)
 	m.Last = true
-	for s := range m.Looks {
-		m.Looks[s] = exactLook
+	if w.task.Sight.Readings == nil {
+		for s := range m.Looks {
+			m.Looks[s] = exactLook
+		}
 	}
 	w.camera(lane, m)
 }

@@ -102,6 +102,9 @@ func (o *Outline) describe() Description {
 	d := Description{Control: o.Control, Observation: o.Observation, MaxTicks: o.MaxTicks}
 	for i, f := range o.Observation.Fields {
 		v := Variable{Name: f.Name, Noise: usualNoise(f)}
+		if !o.Observation.Continuous() {
+			v.Count = f.Count()
+		}
 		if o.Parts != nil {
 			v.Part = o.Parts[i]
 		}
@@ -122,9 +125,9 @@ func usualNoise(f Field) float64 {
 	return width / 10
 }
 
-// observe fills a column for each field of the observation.
+// observe fills a column for each field of the observation, from a sample.
 func (t *Task) observe(dst [][]float64, state State) {
-	if t.Dynamics != nil {
+	if t.Dynamics != nil && t.Sight.Readings == nil {
 		t.Dynamics.Observe(dst, state)
 		return
 	}

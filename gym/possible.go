@@ -46,24 +46,43 @@ func (e *Engine) possible(l *lanes) bool {
 			return false
 		}
 	}
-	space := e.task.Description.Observation
-	observed := columns[float64](space.Width(), min(len(l.status), BlockSize))
-	rows := make([]float32, len(observed[0])*space.Width())
-	part := make(State, len(l.truth))
-	for _, state := range []State{l.truth, l.seen} {
-		if slices.ContainsFunc(slices.Concat(state...), func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }) {
-			return false
-		}
-		// A discrete state is an index into tables.
-		for from := 0; from < len(l.status) && !space.Continuous(); from += BlockSize {
-			n := min(BlockSize, len(l.status)-from)
-			window(part, state, from, from+n)
-			window(observed, observed, 0, n)
-			e.task.observe(observed, part)
-			vec.Interleave(rows, observed)
-			if !allowed(rows[:n*space.Width()], space.highs()) {
+	t := e.task
+	if !inRange(l.truth, t.Description.State) || !inRange(l.seen, t.Sampled()) {
+		return false
+	}
+	// A discrete state may be an index into tables, even if its variables do not say so.
+	if t.Description.Observation.Continuous() || t.Sight.Readings != nil {
+		return true
+	}
+	return t.observable(l.truth[:len(l.seen)]) && t.observable(l.seen)
+}
+
+func inRange(state State, variables []Variable) bool {
+	for v, variable := range variables {
+		for _, x := range state[v] {
+			counted := x >= 0 && x < float64(variable.Count) && x == math.Trunc(x)
+			if !(math.Abs(x) <= math.MaxFloat32) || variable.Count > 0 && !counted {
 				return false
 			}
+		}
+	}
+	return true
+}
+
+// observable reports whether every lane's observation is in the task's discrete space.
+func (t *Task) observable(state State) bool {
+	space, lanes := t.Description.Observation, len(state[0])
+	observed := columns[float64](space.Width(), min(lanes, BlockSize))
+	rows := make([]float32, len(observed[0])*space.Width())
+	part := make(State, len(state))
+	for from := 0; from < lanes; from += BlockSize {
+		n := min(BlockSize, lanes-from)
+		window(part, state, from, from+n)
+		window(observed, observed, 0, n)
+		t.observe(observed, part)
+		vec.Interleave(rows, observed)
+		if !allowed(rows[:n*space.Width()], space.highs()) {
+			return false
 		}
 	}
 	return true

@@ -7,7 +7,9 @@ func (w *worker) sense() {
 	d, sensing := &w.decision, w.task.sensing
 	if len(sensing.afterTicks) > 0 {
 		// Otherwise these are the same memory.
-		copyColumns(d.Sample, w.block.State)
+		if sensing.Readings == nil {
+			copyColumns(d.Sample, d.Truth[:len(d.Sample)])
+		}
 		copyColumns(d.Arrived, d.Paid)
 	}
 	for _, step := range sensing.afterTicks {

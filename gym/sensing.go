@@ -30,7 +30,7 @@ type Sensor struct {
 	Name string
 	// Price, times the option cost, is the fee of an exact look.
 	Price float64
-	// Variables are the places in the state that it shows. One that no sensor covers is always seen.
+	// Variables are the places in the sample that it shows. One that no sensor covers is always seen.
 	Variables []int
 }
 
@@ -39,7 +39,9 @@ type Sight struct {
 	Action      Space
 	Observation Space
 	Sensors     []Sensor
-	// Direct means that the agent always sees the truth.
+	// Readings, unless nil, are the variables of a sample, one for each sensor, in place of the state's. A reset then shows nothing.
+	Readings []Variable
+	// Direct means that the agent always sees the truth, but for any hidden variables.
 	Direct bool
 	// MultiTick means that a decision chooses its ticks.
 	MultiTick bool
@@ -134,7 +136,9 @@ type Decision struct {
 	Accuracy [][]float64
 	// Paid is true where that share is above 0.
 	Paid [][]bool
-	// Sample begins as the truth after the ticks, and Arrived as Paid. The agent sees the samples that arrive.
+	// Truth is the state after the ticks. No step may change it.
+	Truth State
+	// Sample begins as what an exact look shows of that, and Arrived as Paid. The agent sees the samples that arrive.
 	Sample  State
 	Arrived [][]bool
 	// Clock is the ticks that each lane's episode has run.

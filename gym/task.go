@@ -1,6 +1,7 @@
 package gym
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/peekgym/peekgym/internal/printed"
@@ -23,8 +24,8 @@ type Task struct {
 	sensing *Fitting
 	// alwaysSeen lists the variables that no sensor covers.
 	alwaysSeen []int
-	// interfering names a modifier that changes which looks are taken, or what becomes of them.
-	interfering string
+	// interfering lists the modifiers that change which looks are taken, or what becomes of them.
+	interfering []listedRule
 	// action is the sensing's own space, or its flat form.
 	action Space
 
@@ -34,10 +35,13 @@ type Task struct {
 func (t *Task) build(description Description) (err error) {
 	t.Description = description
 	t.Rules.inherit(description)
+	if description.Sensing != "" && !t.Given("sensing") && t.Defaults["sensing"] == nil {
+		t.Rules.Sensing = description.Sensing
+	}
 	if err := t.fitSensing(); err != nil {
 		return err
 	}
-	if err := t.checkRestrictions(); err != nil {
+	if err := cmp.Or(t.checkSignal(), t.checkRestrictions()); err != nil {
 		return err
 	}
 	t.Fees = newFees(t.Rules, t.Sight.Sensors)
@@ -61,7 +65,7 @@ func (t *Task) Title() string {
 func (t *Task) Spec(batch Batch) Spec {
 	spec := Spec{
 		Task: t.ID, Batch: batch, Rules: t.Rules, Action: t.action, Observation: t.Sight.Observation,
-		Variables: len(t.Description.State),
+		Variables: len(t.Sampled()),
 		Priced:    !t.Sight.Direct || t.Fees.Look > 0,
 		MultiTick: t.Sight.MultiTick,
 		Arrivals:  t.Sight.Delay > 0 || t.Sight.Lossy,

@@ -68,16 +68,12 @@ func (t *Task) traceColumns() []TraceColumn {
 		add := func(values []float64, _ int, m *Moment) []float64 { return append(values, row(m)...) }
 		return TraceColumn{Name: name, Dtype: dtype, Fields: fields, add: add}
 	}
-	var variables []string
-	for _, v := range t.Description.State {
-		variables = append(variables, v.Name)
-	}
 	spec, control := t.Spec(Batch{}), t.Description.Control
 	all := []TraceColumn{
 		single("episode", "int64", func(episode int, _ *Moment) float64 { return float64(episode) }),
 		single("tick", "int64", func(_ int, m *Moment) float64 { return float64(m.Tick) }),
-		rows("truth", "float64", variables, func(m *Moment) []float64 { return m.State }),
-		rows("sample", "float64", variables, func(m *Moment) []float64 { return m.Seen }),
+		rows("truth", "float64", variableNames(t.Description.State), func(m *Moment) []float64 { return m.State }),
+		rows("sample", "float64", variableNames(t.Sampled()), func(m *Moment) []float64 { return m.Seen }),
 		rows("observation", spec.Observation.dtype(), spec.Observation.names(), t.observer()),
 		rows("control", control.dtype(), control.names(), func(m *Moment) []float64 { return widened(m.Control) }),
 		single("looked", "bool", func(_ int, m *Moment) float64 { return flag(slices.ContainsFunc(m.Looks, Look.paid)) }),
@@ -106,7 +102,7 @@ func (t *Task) traceColumns() []TraceColumn {
 
 // observer returns a function that gives the observation which a moment's sample makes.
 func (t *Task) observer() func(m *Moment) []float64 {
-	state := columns[float64](len(t.Description.State), 1)
+	state := columns[float64](len(t.Sampled()), 1)
 	observed := columns[float64](t.Description.Observation.Width(), 1)
 	return func(m *Moment) []float64 {
 		for v, x := range m.Seen {
@@ -131,6 +127,13 @@ func widened(row []float32) (wide []float64) {
 		wide = append(wide, float64(x))
 	}
 	return wide
+}
+
+func variableNames(variables []Variable) (names []string) {
+	for _, v := range variables {
+		names = append(names, v.Name)
+	}
+	return names
 }
 
 func (s Space) names() (names []string) {

@@ -29,11 +29,11 @@ type worker struct {
 func newWorker(e *Engine) *worker {
 	n := min(e.spec.Lanes, e.blockSize)
 	sensing := e.task.sensing
-	variables, sensors := len(e.task.Description.State), len(sensing.Sensors)
+	variables, sampled, sensors := len(e.task.Description.State), len(e.task.Sampled()), len(sensing.Sensors)
 	w := &worker{
 		Engine:   e,
 		block:    Block{State: make(State, variables), Scratch: [2][]float64(columns[float64](2, n))},
-		view:     make(State, variables),
+		view:     make(State, sampled),
 		observed: columns[float64](e.spec.Observation.Width(), n),
 		decision: Decision{
 			Action:   columns[float32](sensing.Action.Width(), n),
@@ -53,11 +53,13 @@ func newWorker(e *Engine) *worker {
 	for _, x := range e.task.Description.Idle {
 		d.Idle = append(d.Idle, slices.Repeat([]float32{x}, n))
 	}
-	d.Sample = w.block.State
-	d.Arrived = d.Paid
+	d.Truth = w.block.State
 	if len(sensing.afterTicks) > 0 {
-		d.Sample = columns[float64](variables, n)
+		d.Sample = columns[float64](sampled, n)
 		d.Arrived = columns[bool](sensors, n)
+	} else {
+		d.Sample = d.Truth[:sampled]
+		d.Arrived = d.Paid
 	}
 	if e.spec.MultiTick {
 		w.stretch = newStretch(e.task.Description, n)

@@ -213,7 +213,7 @@ func brief(x float64) string {
 type readout []gym.Variable
 
 func (r readout) Draw(c *Canvas, pen Pen, state []float64, _ []float32) {
-	for i, v := range r[:min(len(r), 12)] {
+	for i, v := range r[:min(len(r), len(state), 12)] {
 		y := 0.85 - 0.15*float64(i)
 		if pen.Hollow {
 			c.Text(pen.Colour, 0.1, Point{1.2, y}, Right, fmt.Sprintf("(%.4g)", state[i]))

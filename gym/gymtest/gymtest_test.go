@@ -16,8 +16,7 @@ func TestVariantsLeaveOutOnlyWhatMeansNothing(t *testing.T) {
 			names[id] = append(names[id], variant.Name)
 		}
 	}
-	require.Subset(t, names["Chain-v0"], []string{"full", "skip", "skip+show_age", "select+loss+delay+max_looks", "interval+loss+max_looks", "plan"})
+	require.Subset(t, names["Chain-v0"], []string{"full", "noise", "skip", "skip+show_age", "select+loss+delay+max_looks", "interval+loss+max_looks", "plan"})
 	require.NotContains(t, names["Chain-v0"], "interval+delay")
-	require.NotContains(t, names["Chain-v0"], "noise")
 	require.Contains(t, names["Pendulum-v1"], "noise")
 }

@@ -24,10 +24,16 @@ func (l *delay) Fit(f *gym.Fitting) error {
 			f.Rules.Sensing).In("delay")
 	}
 	f.Delay += l.Ticks
-	l.samples = f.Keep(gym.Kept{Name: "delay.samples", Width: l.Ticks * len(f.Description.State), Low: -math.MaxFloat32, High: math.MaxFloat32})
+	l.samples = f.Keep(gym.Kept{Name: "delay.samples", Width: l.Ticks * len(f.Sampled()), Low: -math.MaxFloat32, High: math.MaxFloat32})
 	l.sent = f.Keep(gym.Kept{Name: "delay.sent", Width: l.Ticks * len(f.Sensors), High: 1})
 	f.AfterTicks(l.exchange)
 	return nil
+}
+
+// Foresee implements gym.Foreseeable.
+func (*delay) Foresee(*gym.Looking) error {
+	return gym.Errorf(gym.BadOption,
+		"it cannot take delay into account: a late sample is of an earlier state, so a belief about the present one is not enough").In("delay")
 }
 
 func (l *delay) exchange(d *gym.Decision) {

@@ -9,6 +9,6 @@ func (*full) Fit(f *gym.Fitting) error {
 	f.Direct = true
 	f.BeforeTicks(askExactLooks)
 	controls := f.Action.Width()
-	f.Timing = &gym.Timing{Encode: func(action []float32, m gym.Move) { copy(action[:controls], m.Controls) }}
+	f.Timing = &gym.Timing{Accuracies: []float64{1}, Encode: func(action []float32, m gym.Move) { copy(action[:controls], m.Controls) }}
 	return nil
 }

@@ -19,7 +19,7 @@ func (*interval) Fit(f *gym.Fitting) error {
 		}
 		return d.Action[:controls]
 	}
-	f.Timing = &gym.Timing{Blind: true, Encode: func(action []float32, m gym.Move) {
+	f.Timing = &gym.Timing{Blind: true, Accuracies: []float64{1}, Encode: func(action []float32, m gym.Move) {
 		copy(action[:controls], m.Controls)
 		action[controls] = encodeTicks(ticks, m.Ticks)
 	}}

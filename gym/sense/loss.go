@@ -19,6 +19,12 @@ func (l *loss) Fit(f *gym.Fitting) error {
 	return nil
 }
 
+// Foresee implements gym.Foreseeable.
+func (l *loss) Foresee(looking *gym.Looking) error {
+	looking.Loss = l.Chance
+	return nil
+}
+
 // drop draws whether or not there was a look, so that policies on one seed meet the same losses.
 func (l *loss) drop(d *gym.Decision) {
 	streams := d.Streams(l.streams)

@@ -23,9 +23,28 @@ func (m *maxLooks) Fit(f *gym.Fitting) error {
 	}
 	// Gymnasium warns of a field whose bounds are equal.
 	high := float32(max(math.Ceil(most), 1))
-	m.left = f.Show(gym.Field{Name: "looks_left", High: high, Role: gym.RoleLeft}, most)
+	field := gym.Field{Name: "looks_left", High: high, Role: gym.RoleLeft}
 	f.BeforeTicks(m.ration)
 	f.AfterArrival(m.spend)
+	if f.Observation.Continuous() || !f.Action.Has(gym.RoleBeta) {
+		m.left = f.Show(field, most)
+		return nil
+	}
+	// A discrete observation cannot hold a part of a look.
+	m.left = f.Keep(gym.Kept{Name: "accuracy_left", First: most, High: most})
+	rounded := f.Show(field, math.Ceil(most))
+	f.AfterArrival(func(d *gym.Decision) {
+		shown := d.Kept(rounded)
+		for i, left := range d.Kept(m.left) {
+			shown[i] = math.Ceil(left)
+		}
+	})
+	return nil
+}
+
+// Foresee implements gym.Foreseeable.
+func (m *maxLooks) Foresee(looking *gym.Looking) error {
+	looking.MaxLooks = *m.Most
 	return nil
 }
 

@@ -19,25 +19,65 @@ type noise struct {
 	perUnit float64
 }
 
-func (n *noise) Fit(f *gym.Fitting) (err error) {
+func (n *noise) Fit(f *gym.Fitting) error {
+	fit := n.fitAmounts
 	if !f.Observation.Continuous() {
-		return gym.Errorf(gym.BadOption,
-			"sensing=noise needs a continuous state, and this task's is discrete; try skip, interval or plan").In("sensing")
+		fit = n.fitNumbered
 	}
-	n.variables, err = scaled(f.Description.State, n.Scale)
-	if err != nil {
+	if err := fit(f); err != nil {
 		return err
 	}
-	f.Description.State = n.variables
 	beta := actionField(f, gym.RoleBeta, 0, 1, betaLevels)
 	n.field = f.Action.Width()
 	n.perUnit = 1 / float64(beta.High)
 	f.Action = f.Action.With(beta)
-	f.Observation = n.widen(f.Observation)
 	f.BeforeTicks(n.ask)
-	f.AfterTicks(n.blur)
-	f.Timing = &gym.Timing{Blind: true, Steers: true, Rough: true, Encode: encodeLook(n.field, 0, beta.High)}
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Rough: true, Encode: encodeLooks(n.field, 1, 0, beta.High)}
+	for level := range betaLevels {
+		f.Timing.Accuracies = append(f.Timing.Accuracies, float64(level)/(betaLevels-1))
+	}
 	return nil
+}
+
+func (n *noise) fitAmounts(f *gym.Fitting) (err error) {
+	n.variables, err = scaled(f.Description.Visible(), n.Scale)
+	if err != nil {
+		return err
+	}
+	f.Description.State = slices.Concat(n.variables, f.Description.State[len(n.variables):])
+	f.Observation = n.widen(f.Observation)
+	f.AfterTicks(n.blur)
+	return nil
+}
+
+func (n *noise) fitNumbered(f *gym.Fitting) error {
+	n.variables = f.Description.Visible()
+	for _, v := range n.variables {
+		if v.Count == 0 {
+			return gym.Errorf(gym.BadOption,
+				"sensing=noise draws a discrete state evenly, and variable %s has no Count of values; try skip, interval or plan", v.Name).In("sensing")
+		}
+	}
+	if n.Scale != nil {
+		return gym.Errorf(gym.BadOption,
+			"option noise_scale is for a continuous state; a discrete one is drawn evenly with chance beta").In("noise_scale")
+	}
+	f.AfterTicks(n.scramble)
+	return nil
+}
+
+// scramble draws alike whatever the accuracy, so that policies on one seed meet the same errors.
+func (n *noise) scramble(d *gym.Decision) {
+	for i, accuracy := range d.Accuracy[0] {
+		wrong := d.Noise[i].Float64() >= accuracy
+		for v := range n.variables {
+			drawn := int(d.Noise[i].Float64() * float64(n.variables[v].Count))
+			if wrong {
+				d.Sample[v][i] = float64(drawn)
+			}
+		}
+		d.Arrived[0][i] = true
+	}
 }
 
 // widen makes room in each field that bears a variable's name for that variable's noise.

@@ -24,7 +24,7 @@ func (*plan) Fit(f *gym.Fitting) error {
 
 	width := control.Width()
 	f.Control = func(d *gym.Decision, tick int) [][]float32 { return d.Action[1+tick*width:][:width] }
-	f.Timing = &gym.Timing{Blind: true, Steers: true, Encode: func(action []float32, m gym.Move) {
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Accuracies: []float64{1}, Encode: func(action []float32, m gym.Move) {
 		clear(action)
 		action[0] = encodeTicks(ticks, m.Ticks)
 		for tick := range m.Ticks {

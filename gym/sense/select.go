@@ -9,25 +9,29 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/printed"
+	"github.com/peekgym/peekgym/internal/settings"
 )
 
 // selection is skip with several sensors, each at its own price.
 type selection struct {
-	Sensors Sensors `json:"sensors,omitzero" doc:"under select, {name: price} or {name: {cost, fields}}; by default each variable is one"`
+	Sensors Sensors `json:"sensors,omitzero" doc:"under select, {name: price} or {name: {cost, fields}}; by default a model's own, or one for each variable"`
 }
 
 func (s *selection) Fit(f *gym.Fitting) error {
-	variables := f.Description.State
+	variables, instruments := f.Description.Visible(), f.Description.Instruments
 	var err error
-	if len(s.Sensors) == 0 {
+	switch {
+	case len(instruments) > 0:
+		err = s.Sensors.choose(f, instruments)
+	case len(s.Sensors) == 0:
 		f.Sensors, err = oneForEach(variables)
-	} else {
+	default:
 		f.Sensors, err = s.Sensors.resolve(variables)
 	}
 	if err != nil {
 		return gym.Errorf(gym.BadOption, "option sensors: %v", err).In("sensors")
 	}
-	if len(s.Sensors) > 0 && !f.Given("cost") {
+	if len(s.Sensors)+len(instruments) > 0 && !f.Given("cost") {
 		f.Rules.Cost = 1
 	}
 	return new(skip).Fit(f)
@@ -85,6 +89,33 @@ func (all Sensors) resolve(variables []gym.Variable) (sensors []gym.Sensor, err 
 		sensors = append(sensors, sensor)
 	}
 	return sensors, nil
+}
+
+// choose uses the instruments that are named, at the prices given, or else all of them at their own.
+func (all Sensors) choose(f *gym.Fitting, instruments []gym.Instrument) error {
+	if len(all) == 0 {
+		f.UseInstruments(instruments)
+		return nil
+	}
+	var names []string
+	for _, instrument := range instruments {
+		names = append(names, instrument.Name)
+	}
+	var chosen []gym.Instrument
+	for _, given := range all {
+		i := slices.Index(names, given.Name)
+		if i < 0 {
+			return errors.New(settings.Unknown("sensor", given.Name, names))
+		}
+		if given.Fields != nil {
+			return fmt.Errorf("%s has readings of its own, so it takes a price and no fields", given.Name)
+		}
+		instrument := instruments[i]
+		instrument.Price = given.Cost
+		chosen = append(chosen, instrument)
+	}
+	f.UseInstruments(chosen)
+	return nil
 }
 
 // MarshalJSON writes an object whose keys are in the sensors' order.

@@ -51,13 +51,12 @@ func askExactLooks(d *gym.Decision) {
 	}
 }
 
-// encodeLook is for a sensing whose action is the control, and then a field that has one value to look and another to miss.
-func encodeLook(controls int, look, miss float32) func([]float32, gym.Move) {
+// encodeLooks is for a sensing whose action is the control, and then a field for each sensor that runs from a miss to an exact look.
+func encodeLooks(controls, sensors int, look, miss float32) func([]float32, gym.Move) {
 	return func(action []float32, m gym.Move) {
 		copy(action[:controls], m.Controls)
-		action[controls] = miss
-		if m.Look {
-			action[controls] = look
+		for s := range sensors {
+			action[controls+s] = miss + (look-miss)*float32(m.Asks(s))
 		}
 	}
 }

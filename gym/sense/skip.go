@@ -21,6 +21,6 @@ func (*skip) Fit(f *gym.Fitting) error {
 			vec.Reaches(accuracy, d.Action[controls+s], threshold)
 		}
 	})
-	f.Timing = &gym.Timing{Blind: true, Steers: true, Encode: encodeLook(controls, look.High, look.Low)}
+	f.Timing = &gym.Timing{Blind: true, Steers: true, Accuracies: []float64{0, 1}, Encode: encodeLooks(controls, len(f.Sensors), look.High, look.Low)}
 	return nil
 }

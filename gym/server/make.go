@@ -24,7 +24,7 @@ func (c *connection) build(ref wire.TaskRef, toPlay bool) (task *gym.Task, size 
 	if err != nil {
 		return nil, 0, err
 	}
-	model := tabular.Of(task.Dynamics)
+	model := tabular.Whole(task.Dynamics)
 	if model != nil && toPlay {
 		model.Prepare()
 	}

@@ -8,35 +8,51 @@ import (
 	"github.com/peekgym/peekgym/gym"
 )
 
-// Exact returns the tables of some dynamics, if they say all that the dynamics do.
-// A type that embeds a [Model] has its tables even if it replaces Tick, so its play is compared with theirs.
+// Exact returns the tables of some dynamics, if they say all that the dynamics do, and an exact look shows their state.
 func Exact(dynamics gym.Dynamics) (*Model, error) {
-	model := Of(dynamics)
-	if model == nil {
-		return nil, errors.New("has no tables: only a task with finitely many states can be solved exactly")
+	h, err := faithful(dynamics)
+	switch {
+	case err != nil:
+		return nil, err
+	case h.signal != nil:
+		return nil, errors.New("shows only a signal, and never its state")
+	case h.regimes != nil:
+		return nil, errors.New("has regimes, which no look shows")
 	}
-	if _, plain := dynamics.(*Model); plain {
-		return model, nil
-	}
-	if method := model.firstDifference(dynamics); method != "" {
-		return nil, fmt.Errorf("has a %s of its own, which its tables do not describe; put the change into the outcomes given to tabular.New", method)
-	}
-	return model, nil
+	return h.model, nil
 }
 
-// firstDifference names a method in which the dynamics differ from the model, if it finds one.
-func (m *Model) firstDifference(dynamics gym.Dynamics) string {
-	ours, theirs := m.Describe(), dynamics.Describe()
+// faithful returns the tables of some dynamics, if they say all that the dynamics do.
+// A type that embeds a [Model] or a [Hidden] has its tables even if it replaces Tick, so its play is compared with theirs.
+func faithful(dynamics gym.Dynamics) (*Hidden, error) {
+	h := hiddenOf(dynamics)
+	if h == nil {
+		return nil, errors.New("has no tables: only a task with finitely many states can be solved exactly")
+	}
+	switch dynamics.(type) {
+	case *Model, *Hidden:
+		return h, nil
+	}
+	if method := h.firstDifference(dynamics); method != "" {
+		return nil, fmt.Errorf("has a %s of its own, which its tables do not describe; put the change into the outcomes given to tabular.New", method)
+	}
+	return h, nil
+}
+
+// firstDifference names a method in which the dynamics differ from the tables, if it finds one.
+func (h *Hidden) firstDifference(dynamics gym.Dynamics) string {
+	ours, theirs := h.Describe(), dynamics.Describe()
 	switch {
-	case !slices.Equal(ours.Idle, theirs.Idle) || len(theirs.State) != 1 ||
+	case !slices.Equal(ours.Idle, theirs.Idle) || len(theirs.State) != len(ours.State) ||
+		ours.Hidden != theirs.Hidden || ours.Signal != theirs.Signal || !slices.Equal(ours.Instruments, theirs.Instruments) ||
 		ours.Control.Size() != theirs.Control.Size() || theirs.Control.Width() != 1 ||
 		ours.Observation.Size() != theirs.Observation.Size() || theirs.Observation.Width() != 1:
 		return "Describe"
-	case !m.startsAlike(dynamics):
+	case !h.startsAlike(dynamics, len(ours.State)):
 		return "Start"
-	case !m.observesAlike(dynamics):
+	case !observesItself(dynamics, int(ours.Observation.Size())):
 		return "Observe"
-	case !m.ticksAlike(dynamics):
+	case !h.ticksAlike(dynamics, ours):
 		return "Tick"
 	}
 	return ""
@@ -45,24 +61,24 @@ func (m *Model) firstDifference(dynamics gym.Dynamics) string {
 // trials is the fewest draws that are compared.
 const trials = 1 << 12
 
-func (m *Model) startsAlike(dynamics gym.Dynamics) bool {
+func (h *Hidden) startsAlike(dynamics gym.Dynamics, variables int) bool {
 	ourRandom := gym.Generator{IncrementLow: 1}
 	theirRandom := ourRandom
-	ours, theirs := make([]float64, 1), make([]float64, 1)
+	ours, theirs := make([]float64, variables), make([]float64, variables)
 	for range trials {
-		m.Start(ours, &ourRandom)
+		h.Start(ours, &ourRandom)
 		dynamics.Start(theirs, &theirRandom)
-		if ours[0] != theirs[0] {
+		if !slices.Equal(ours, theirs) {
 			return false
 		}
 	}
 	return true
 }
 
-func (m *Model) observesAlike(dynamics gym.Dynamics) bool {
+func observesItself(dynamics gym.Dynamics, values int) bool {
 	observed := [][]float64{{0}}
 	state := gym.State{{0}}
-	for s := range m.States {
+	for s := range values {
 		state[0][0] = float64(s)
 		dynamics.Observe(observed, state)
 		if observed[0][0] != float64(s) {
@@ -73,24 +89,29 @@ func (m *Model) observesAlike(dynamics gym.Dynamics) bool {
 }
 
 // ticksAlike plays every action in every state. An extra draw shows in the streams, however rarely it matters.
-func (m *Model) ticksAlike(dynamics gym.Dynamics) bool {
-	ours, theirs := gym.NewBlock(m.Describe(), gym.BlockSize), gym.NewBlock(m.Describe(), gym.BlockSize)
-	rows := len(m.States) * len(m.Actions)
+func (h *Hidden) ticksAlike(dynamics gym.Dynamics, description gym.Description) bool {
+	ours, theirs := gym.NewBlock(description, gym.BlockSize), gym.NewBlock(description, gym.BlockSize)
+	actions := len(h.model.Actions)
+	rows := len(h.model.States) * actions
+	variables := make([]float64, len(description.State))
 	seeds := gym.Stream(0)
 	for first := 0; first < max(rows, trials); first += gym.BlockSize {
 		for lane := range gym.BlockSize {
 			row := (first + lane) % rows
+			h.place(variables, row/actions)
 			noise := seeds.Split()
 			for _, b := range []*gym.Block{ours, theirs} {
-				b.State[0][lane] = float64(row / len(m.Actions))
-				b.Control[0][lane] = float32(row % len(m.Actions))
+				for v, x := range variables {
+					b.State[v][lane] = x
+				}
+				b.Control[0][lane] = float32(row % actions)
 				b.Noise[lane] = noise
 				b.Terminated[lane] = false
 			}
 		}
-		m.Tick(ours)
+		h.Tick(ours)
 		dynamics.Tick(theirs)
-		if !slices.Equal(ours.State[0], theirs.State[0]) || !slices.Equal(ours.Reward, theirs.Reward) ||
+		if !slices.EqualFunc(ours.State, theirs.State, slices.Equal) || !slices.Equal(ours.Reward, theirs.Reward) ||
 			!slices.Equal(ours.Terminated, theirs.Terminated) || !slices.Equal(ours.Noise, theirs.Noise) {
 			return false
 		}

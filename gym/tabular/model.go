@@ -135,7 +135,7 @@ func (m *Model) Terminal(state int) bool {
 // Tables returns the model. Dynamics that embed a Model are tabular by this method.
 func (m *Model) Tables() *Model { return m }
 
-// Of returns the tables of some dynamics, or nil if they have none.
+// Of returns the tables of some dynamics, or nil if they have none, or if no look shows their whole state.
 func Of(dynamics gym.Dynamics) *Model {
 	if tabular, ok := dynamics.(interface{ Tables() *Model }); ok {
 		return tabular.Tables()
@@ -174,7 +174,7 @@ func StartIn(state, n int) []float64 {
 // Describe implements gym.Dynamics.
 func (m *Model) Describe() gym.Description {
 	d := gym.Description{
-		State:   []gym.Variable{{Name: "state"}},
+		State:   []gym.Variable{{Name: "state", Count: len(m.States)}},
 		Control: gym.NewDiscrete("control", len(m.Actions)), Observation: gym.NewDiscrete("state", len(m.States)),
 		Discount: m.Discount, MaxTicks: m.MaxTicks,
 	}

@@ -1,5 +1,11 @@
 package tabular
 
+import (
+	"slices"
+
+	"github.com/peekgym/peekgym/gym"
+)
+
 // Readings is a table of what a source of information shows, in compressed rows.
 // Row r shows Names[Reading[k]] with Chance[k], for k from First[r] up to First[r+1]. Each row sums to 1.
 type Readings struct {
@@ -30,4 +36,41 @@ type Partial struct {
 	Signal *Readings
 	// SeenAtReset means that an episode begins with an exact look, for nothing.
 	SeenAtReset bool
+}
+
+// PartialOf returns the tables of any tabular task, if they say all that its dynamics do. The caller must not change them.
+// As with [Exact], an error reads on from the task's name.
+func PartialOf(task *gym.Task) (*Partial, error) {
+	h, err := faithful(task.Dynamics)
+	if err != nil {
+		return nil, err
+	}
+	return h.partial(task), nil
+}
+
+// Sketch is [PartialOf] unchecked, for names and pictures. It is nil for a task with no tables.
+func Sketch(task *gym.Task) *Partial {
+	if h := hiddenOf(task.Dynamics); h != nil {
+		return h.partial(task)
+	}
+	return nil
+}
+
+func (h *Hidden) partial(task *gym.Task) *Partial {
+	p := &Partial{Model: h.model, Shown: h.shown, Regimes: h.regimes, Signal: h.signal}
+	if h.signal != nil {
+		return p
+	}
+	p.SeenAtReset = task.Sight.Readings == nil
+	for i, offered := range task.Sight.Sensors {
+		gauge := Gauge{Name: offered.Name, Fee: task.Fees.BySensor[i]}
+		own := slices.IndexFunc(h.sensors, func(s *sensor) bool { return s.name == offered.Name })
+		if p.SeenAtReset || own < 0 {
+			gauge.Readings = h.inEachRegime(nil)
+		} else {
+			gauge.Readings = h.sensors[own].readings
+		}
+		p.Gauges = append(p.Gauges, gauge)
+	}
+	return p
 }

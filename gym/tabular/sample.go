@@ -59,9 +59,11 @@ func (m *Model) Start(state []float64, random *gym.Generator) {
 }
 
 // Tick implements gym.Dynamics.
-func (m *Model) Tick(b *gym.Block) {
+func (m *Model) Tick(b *gym.Block) { m.advance(b.State[0], b) }
+
+// advance ticks a block whose states are in the given column.
+func (m *Model) advance(state []float64, b *gym.Block) {
 	m.Prepare()
-	state := b.State[0]
 	n := len(state)
 	action := b.Control[0][:n]
 	noise := b.Noise[:n]
