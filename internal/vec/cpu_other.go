@@ -30,4 +30,7 @@ var (
 	netAVX2                        func(dst, earned, cost *float64, n int, bonus float64)
 	ageAVX2                        func(age *float64, renewed *bool, n int, one, fresh, oldest float64)
 	reachesAVX2                    func(dst *float64, x *float32, n int, threshold, one float64)
+
+	leadSumsAVX2, leadSumsAVX512, leadRatiosAVX2, leadRatiosAVX512 func(
+		scores *[64]float32, places *[64]int32, table *float32, panels, stride int, picks *int32, weights *float32, n int)
 )

@@ -26,6 +26,12 @@ func mixAVX2(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64, 
 func stencilAVX2(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
 
 //go:noescape
+func leadSumsAVX2(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+
+//go:noescape
+func leadRatiosAVX2(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+
+//go:noescape
 func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
 
 //go:noescape
@@ -45,6 +51,12 @@ func mixAVX512(dst *[8]float64, rows *[8]float64, picks *int32, weights *float64
 
 //go:noescape
 func stencilAVX512(dst *float64, x *float64, weights *float64, offsets *int, count int, n int)
+
+//go:noescape
+func leadSumsAVX512(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+
+//go:noescape
+func leadRatiosAVX512(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
 
 //go:noescape
 func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)

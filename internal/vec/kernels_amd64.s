@@ -464,6 +464,248 @@ inner:
 	VZEROUPPER
 	RET
 
+// func leadSumsAVX2(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+// Requires: AVX, AVX2
+TEXT ·leadSumsAVX2(SB), NOSPLIT, $0-64
+	MOVQ scores+0(FP), AX
+	MOVQ places+8(FP), CX
+	MOVQ table+16(FP), DX
+	MOVQ picks+40(FP), BX
+	MOVQ weights+48(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	MOVQ panels+24(FP), R8
+	MOVQ n+56(FP), R9
+	XORQ R10, R10
+
+panel:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R11, R11
+
+row:
+	MOVLQSX      (BX)(R11*4), R12
+	SHLQ         $0x08, R12
+	VBROADCASTSS (SI)(R11*4), Y8
+	VMULPS       (DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       32(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       64(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       96(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       128(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       192(DX)(R12*1), Y8, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       224(DX)(R12*1), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	INCQ         R11
+	CMPQ         R11, R9
+	JL           row
+	ADDQ         DI, DX
+	VMOVQ        R10, X8
+	VPBROADCASTD X8, Y8
+	VMOVUPS      (AX), Y9
+	VMOVUPS      (CX), Y10
+	VCMPPS       $0x1e, Y9, Y0, Y11
+	VBLENDVPS    Y11, Y0, Y9, Y9
+	VBLENDVPS    Y11, Y8, Y10, Y10
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      Y10, (CX)
+	VMOVUPS      32(AX), Y0
+	VMOVUPS      32(CX), Y9
+	VCMPPS       $0x1e, Y0, Y1, Y10
+	VBLENDVPS    Y10, Y1, Y0, Y0
+	VBLENDVPS    Y10, Y8, Y9, Y9
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y9, 32(CX)
+	VMOVUPS      64(AX), Y0
+	VMOVUPS      64(CX), Y1
+	VCMPPS       $0x1e, Y0, Y2, Y9
+	VBLENDVPS    Y9, Y2, Y0, Y0
+	VBLENDVPS    Y9, Y8, Y1, Y1
+	VMOVUPS      Y0, 64(AX)
+	VMOVUPS      Y1, 64(CX)
+	VMOVUPS      96(AX), Y0
+	VMOVUPS      96(CX), Y1
+	VCMPPS       $0x1e, Y0, Y3, Y2
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 96(AX)
+	VMOVUPS      Y1, 96(CX)
+	VMOVUPS      128(AX), Y0
+	VMOVUPS      128(CX), Y1
+	VCMPPS       $0x1e, Y0, Y4, Y2
+	VBLENDVPS    Y2, Y4, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 128(AX)
+	VMOVUPS      Y1, 128(CX)
+	VMOVUPS      160(AX), Y0
+	VMOVUPS      160(CX), Y1
+	VCMPPS       $0x1e, Y0, Y5, Y2
+	VBLENDVPS    Y2, Y5, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 160(AX)
+	VMOVUPS      Y1, 160(CX)
+	VMOVUPS      192(AX), Y0
+	VMOVUPS      192(CX), Y1
+	VCMPPS       $0x1e, Y0, Y6, Y2
+	VBLENDVPS    Y2, Y6, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 192(AX)
+	VMOVUPS      Y1, 192(CX)
+	VMOVUPS      224(AX), Y0
+	VMOVUPS      224(CX), Y1
+	VCMPPS       $0x1e, Y0, Y7, Y2
+	VBLENDVPS    Y2, Y7, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 224(AX)
+	VMOVUPS      Y1, 224(CX)
+	INCQ         R10
+	CMPQ         R10, R8
+	JL           panel
+	VZEROUPPER
+	RET
+
+// func leadRatiosAVX2(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+// Requires: AVX, AVX2
+TEXT ·leadRatiosAVX2(SB), NOSPLIT, $0-64
+	MOVQ scores+0(FP), AX
+	MOVQ places+8(FP), CX
+	MOVQ table+16(FP), DX
+	MOVQ picks+40(FP), BX
+	MOVQ weights+48(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	MOVQ panels+24(FP), R8
+	MOVQ n+56(FP), R9
+	XORQ R10, R10
+
+panel:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R11, R11
+
+row:
+	MOVLQSX      (BX)(R11*4), R12
+	SHLQ         $0x08, R12
+	VBROADCASTSS (SI)(R11*4), Y8
+	VMULPS       (DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y0, Y0
+	VMULPS       32(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y1, Y1
+	VMULPS       64(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y2, Y2
+	VMULPS       96(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y3, Y3
+	VMULPS       128(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y4, Y4
+	VMULPS       160(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y5, Y5
+	VMULPS       192(DX)(R12*1), Y8, Y9
+	VMAXPS       Y9, Y6, Y6
+	VMULPS       224(DX)(R12*1), Y8, Y8
+	VMAXPS       Y8, Y7, Y7
+	INCQ         R11
+	CMPQ         R11, R9
+	JL           row
+	ADDQ         DI, DX
+	VMOVQ        R10, X8
+	VPBROADCASTD X8, Y8
+	VMOVUPS      -256(DX), Y9
+	VDIVPS       Y0, Y9, Y0
+	VMOVUPS      (AX), Y9
+	VMOVUPS      (CX), Y10
+	VCMPPS       $0x1e, Y9, Y0, Y11
+	VBLENDVPS    Y11, Y0, Y9, Y9
+	VBLENDVPS    Y11, Y8, Y10, Y10
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      Y10, (CX)
+	VMOVUPS      -224(DX), Y0
+	VDIVPS       Y1, Y0, Y1
+	VMOVUPS      32(AX), Y0
+	VMOVUPS      32(CX), Y9
+	VCMPPS       $0x1e, Y0, Y1, Y10
+	VBLENDVPS    Y10, Y1, Y0, Y0
+	VBLENDVPS    Y10, Y8, Y9, Y9
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y9, 32(CX)
+	VMOVUPS      -192(DX), Y0
+	VDIVPS       Y2, Y0, Y2
+	VMOVUPS      64(AX), Y0
+	VMOVUPS      64(CX), Y1
+	VCMPPS       $0x1e, Y0, Y2, Y9
+	VBLENDVPS    Y9, Y2, Y0, Y0
+	VBLENDVPS    Y9, Y8, Y1, Y1
+	VMOVUPS      Y0, 64(AX)
+	VMOVUPS      Y1, 64(CX)
+	VMOVUPS      -160(DX), Y0
+	VDIVPS       Y3, Y0, Y3
+	VMOVUPS      96(AX), Y0
+	VMOVUPS      96(CX), Y1
+	VCMPPS       $0x1e, Y0, Y3, Y2
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 96(AX)
+	VMOVUPS      Y1, 96(CX)
+	VMOVUPS      -128(DX), Y0
+	VDIVPS       Y4, Y0, Y4
+	VMOVUPS      128(AX), Y0
+	VMOVUPS      128(CX), Y1
+	VCMPPS       $0x1e, Y0, Y4, Y2
+	VBLENDVPS    Y2, Y4, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 128(AX)
+	VMOVUPS      Y1, 128(CX)
+	VMOVUPS      -96(DX), Y0
+	VDIVPS       Y5, Y0, Y5
+	VMOVUPS      160(AX), Y0
+	VMOVUPS      160(CX), Y1
+	VCMPPS       $0x1e, Y0, Y5, Y2
+	VBLENDVPS    Y2, Y5, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 160(AX)
+	VMOVUPS      Y1, 160(CX)
+	VMOVUPS      -64(DX), Y0
+	VDIVPS       Y6, Y0, Y6
+	VMOVUPS      192(AX), Y0
+	VMOVUPS      192(CX), Y1
+	VCMPPS       $0x1e, Y0, Y6, Y2
+	VBLENDVPS    Y2, Y6, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 192(AX)
+	VMOVUPS      Y1, 192(CX)
+	VMOVUPS      -32(DX), Y0
+	VDIVPS       Y7, Y0, Y7
+	VMOVUPS      224(AX), Y0
+	VMOVUPS      224(CX), Y1
+	VCMPPS       $0x1e, Y0, Y7, Y2
+	VBLENDVPS    Y2, Y7, Y0, Y0
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVUPS      Y0, 224(AX)
+	VMOVUPS      Y1, 224(CX)
+	INCQ         R10
+	CMPQ         R10, R8
+	JL           panel
+	VZEROUPPER
+	RET
+
 // func sinCosAVX512(sin *float64, cos *float64, x *float64, n int, table *[8]float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sinCosAVX512(SB), NOSPLIT, $0-40
@@ -923,6 +1165,160 @@ inner:
 	ADDQ    $0x10, R8
 	CMPQ    R8, DI
 	JL      loop
+	VZEROUPPER
+	RET
+
+// func leadSumsAVX512(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·leadSumsAVX512(SB), NOSPLIT, $0-64
+	MOVQ scores+0(FP), AX
+	MOVQ places+8(FP), CX
+	MOVQ table+16(FP), DX
+	MOVQ picks+40(FP), BX
+	MOVQ weights+48(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	MOVQ panels+24(FP), R8
+	MOVQ n+56(FP), R9
+	XORQ R10, R10
+
+panel:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   R11, R11
+
+row:
+	MOVLQSX      (BX)(R11*4), R12
+	SHLQ         $0x08, R12
+	VBROADCASTSS (SI)(R11*4), Z4
+	VMULPS       (DX)(R12*1), Z4, Z5
+	VADDPS       Z5, Z0, Z0
+	VMULPS       64(DX)(R12*1), Z4, Z5
+	VADDPS       Z5, Z1, Z1
+	VMULPS       128(DX)(R12*1), Z4, Z5
+	VADDPS       Z5, Z2, Z2
+	VMULPS       192(DX)(R12*1), Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	INCQ         R11
+	CMPQ         R11, R9
+	JL           row
+	ADDQ         DI, DX
+	VMOVQ        R10, X4
+	VPBROADCASTD X4, Z4
+	VMOVUPS      (AX), Z5
+	VMOVUPS      (CX), Z6
+	VCMPPS       $0x1e, Z5, Z0, K1
+	VBLENDMPS    Z0, Z5, K1, Z5
+	VBLENDMPS    Z4, Z6, K1, Z6
+	VMOVUPS      Z5, (AX)
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      64(AX), Z0
+	VMOVUPS      64(CX), Z5
+	VCMPPS       $0x1e, Z0, Z1, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      128(AX), Z0
+	VMOVUPS      128(CX), Z1
+	VCMPPS       $0x1e, Z0, Z2, K1
+	VBLENDMPS    Z2, Z0, K1, Z0
+	VBLENDMPS    Z4, Z1, K1, Z1
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      192(AX), Z0
+	VMOVUPS      192(CX), Z1
+	VCMPPS       $0x1e, Z0, Z3, K1
+	VBLENDMPS    Z3, Z0, K1, Z0
+	VBLENDMPS    Z4, Z1, K1, Z1
+	VMOVUPS      Z0, 192(AX)
+	VMOVUPS      Z1, 192(CX)
+	INCQ         R10
+	CMPQ         R10, R8
+	JL           panel
+	VZEROUPPER
+	RET
+
+// func leadRatiosAVX512(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·leadRatiosAVX512(SB), NOSPLIT, $0-64
+	MOVQ scores+0(FP), AX
+	MOVQ places+8(FP), CX
+	MOVQ table+16(FP), DX
+	MOVQ picks+40(FP), BX
+	MOVQ weights+48(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	MOVQ panels+24(FP), R8
+	MOVQ n+56(FP), R9
+	XORQ R10, R10
+
+panel:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   R11, R11
+
+row:
+	MOVLQSX      (BX)(R11*4), R12
+	SHLQ         $0x08, R12
+	VBROADCASTSS (SI)(R11*4), Z4
+	VMULPS       (DX)(R12*1), Z4, Z5
+	VMAXPS       Z5, Z0, Z0
+	VMULPS       64(DX)(R12*1), Z4, Z5
+	VMAXPS       Z5, Z1, Z1
+	VMULPS       128(DX)(R12*1), Z4, Z5
+	VMAXPS       Z5, Z2, Z2
+	VMULPS       192(DX)(R12*1), Z4, Z4
+	VMAXPS       Z4, Z3, Z3
+	INCQ         R11
+	CMPQ         R11, R9
+	JL           row
+	ADDQ         DI, DX
+	VMOVQ        R10, X4
+	VPBROADCASTD X4, Z4
+	VMOVUPS      -256(DX), Z5
+	VDIVPS       Z0, Z5, Z0
+	VMOVUPS      (AX), Z5
+	VMOVUPS      (CX), Z6
+	VCMPPS       $0x1e, Z5, Z0, K1
+	VBLENDMPS    Z0, Z5, K1, Z5
+	VBLENDMPS    Z4, Z6, K1, Z6
+	VMOVUPS      Z5, (AX)
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      -192(DX), Z0
+	VDIVPS       Z1, Z0, Z1
+	VMOVUPS      64(AX), Z0
+	VMOVUPS      64(CX), Z5
+	VCMPPS       $0x1e, Z0, Z1, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      -128(DX), Z0
+	VDIVPS       Z2, Z0, Z2
+	VMOVUPS      128(AX), Z0
+	VMOVUPS      128(CX), Z1
+	VCMPPS       $0x1e, Z0, Z2, K1
+	VBLENDMPS    Z2, Z0, K1, Z0
+	VBLENDMPS    Z4, Z1, K1, Z1
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      -64(DX), Z0
+	VDIVPS       Z3, Z0, Z3
+	VMOVUPS      192(AX), Z0
+	VMOVUPS      192(CX), Z1
+	VCMPPS       $0x1e, Z0, Z3, K1
+	VBLENDMPS    Z3, Z0, K1, Z0
+	VBLENDMPS    Z4, Z1, K1, Z1
+	VMOVUPS      Z0, 192(AX)
+	VMOVUPS      Z1, 192(CX)
+	INCQ         R10
+	CMPQ         R10, R8
+	JL           panel
 	VZEROUPPER
 	RET
 

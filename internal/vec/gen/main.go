@@ -18,6 +18,8 @@ func main() {
 		tanhSlope(set)
 		mix(set)
 		stencil(set)
+		leaders("leadSums", set, VADDPS, false)
+		leaders("leadRatios", set, VMAXPS, true)
 	}
 	interleave()
 	unzip()
