@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/peekgym/peekgym/internal/gmres"
 )
 
 // system is the equations x = b + A·x, where A is substochastic. Each is solved to its own rounding,
@@ -86,20 +88,20 @@ func (s *system) measure(x []float64, enough precision) shortfall {
 // which cannot stall as restarted GMRES can, takes over for a while after a poor round.
 func (s *system) solve(ctx context.Context, x []float64, enough precision) error {
 	n := len(x)
-	g := &gmres{apply: s.apply, size: min(n, max(24, 1<<15/n))}
+	g := &gmres.Round{Apply: s.apply, Size: min(n, max(24, 1<<15/n))}
 	trial := make([]float64, n)
 	now := s.measure(x, enough)
 	// stalled counts the products since the norm was last 1% below mark.
-	patience, stalled, mark := g.size, 0, now.norm
+	patience, stalled, mark := g.Size, 0, now.norm
 	slow, mayPrecondition := false, s.precondition != nil
 	for !(now.worst <= 1) && ctx.Err() == nil {
 		if mayPrecondition {
-			g.inverse = s.precondition(ctx, slow)
+			g.Inverse = s.precondition(ctx, slow)
 		}
 		before := now.norm
 		copy(trial, x)
 		wasSlow := slow
-		slow = g.improve(ctx, trial, now.residual, before*max(1/now.worst/2, 1e-14))
+		slow = g.Improve(ctx, trial, now.residual, before*max(1/now.worst/2, 1e-14))
 		if after := s.measure(trial, enough); after.norm < before {
 			copy(x, trial)
 			now = after
@@ -111,8 +113,8 @@ func (s *system) solve(ctx context.Context, x []float64, enough precision) error
 		if now.worst <= 100 && enough == exact {
 			return nil // Rounding in long strings allows no better.
 		}
-		if g.inverse != nil {
-			g.inverse, mayPrecondition = nil, false
+		if g.Inverse != nil {
+			g.Inverse, mayPrecondition = nil, false
 		}
 		for i := 0; i < patience && ctx.Err() == nil; i++ {
 			s.apply(trial, x)

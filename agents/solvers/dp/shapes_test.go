@@ -13,6 +13,7 @@ import (
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/gmres"
 )
 
 // shape draws a state that may follow an action.
@@ -177,9 +178,9 @@ func TestASketchNearlySolvesASlowModel(t *testing.T) {
 				e.use(policy)
 				require.True(t, e.sketch.update(ctx, policy))
 
-				g, residual := gmres{apply: e.advance, inverse: e.sketch.inverse, size: 24}, make([]float64, states)
+				g, residual := gmres.Round{Apply: e.advance, Inverse: e.sketch.inverse, Size: 24}, make([]float64, states)
 				values, goal := make([]float64, states), 1e-6*floats.Norm(e.equations.b, 2)
-				require.False(t, g.improve(ctx, values, e.equations.b, goal))
+				require.False(t, g.Improve(ctx, values, e.equations.b, goal))
 				e.equations.residual(residual, values)
 				require.Less(t, floats.Norm(residual, 2), 2*goal)
 			})

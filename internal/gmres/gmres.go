@@ -1,4 +1,5 @@
-package dp
+// Package gmres solves linear equations from products alone.
+package gmres
 
 import (
 	"context"
@@ -12,39 +13,41 @@ import (
 // preconditionedSteps ends a round early, since one that needs more has a stale preconditioner.
 const preconditionedSteps = 12
 
-// gmres is one round of Saad and Schultz's method for (I - A)·x = b.
-type gmres struct {
-	apply func(dst, x []float64)
-	// inverse roughly solves the equations, and preconditions them on the right. It may be nil.
-	inverse func(dst, b []float64)
-	size    int
-	basis   [][]float64
+// Round is one round of Saad and Schultz's method for (I - A)·x = b.
+type Round struct {
+	// Apply multiplies by A.
+	Apply func(dst, x []float64)
+	// Inverse roughly solves the equations, and preconditions them on the right. It may be nil.
+	Inverse func(dst, b []float64)
+	// Size is the most products.
+	Size  int
+	basis [][]float64
 }
 
-func (g *gmres) vector(k, n int) []float64 {
+func (g *Round) vector(k, n int) []float64 {
 	if k == len(g.basis) {
 		g.basis = append(g.basis, make([]float64, n))
 	}
 	return g.basis[k]
 }
 
-// improve moves x, whose residual is given, until the residual's norm is below goal or the round is over.
+// Improve moves x, whose residual is given, until the residual's norm is below goal or the round is over.
 // It reports whether the round was too short.
-func (g *gmres) improve(ctx context.Context, x, residual []float64, goal float64) (tooShort bool) {
+func (g *Round) Improve(ctx context.Context, x, residual []float64, goal float64) (tooShort bool) {
 	scratch := make([]float64, len(x))
-	upper := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, Stride: g.size, Data: make([]float64, g.size*g.size)}
-	cos, sin := make([]float64, g.size), make([]float64, g.size)
-	column, rhs := make([]float64, g.size+1), make([]float64, g.size+1)
+	upper := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, Stride: g.Size, Data: make([]float64, g.Size*g.Size)}
+	cos, sin := make([]float64, g.Size), make([]float64, g.Size)
+	column, rhs := make([]float64, g.Size+1), make([]float64, g.Size+1)
 	rhs[0] = floats.Norm(residual, 2)
 	floats.ScaleTo(g.vector(0, len(x)), 1/rhs[0], residual)
-	steps := g.size
-	if g.inverse != nil {
+	steps := g.Size
+	if g.Inverse != nil {
 		steps = min(steps, preconditionedSteps)
 	}
 	for k := 0; k < steps && math.Abs(rhs[k]) > goal && ctx.Err() == nil; k++ {
 		w := g.vector(k+1, len(x))
 		direction := g.precondition(scratch, g.basis[k])
-		g.apply(w, direction)
+		g.Apply(w, direction)
 		floats.SubTo(w, direction, w)
 		for j, v := range g.basis[:k+1] {
 			column[j] = floats.Dot(w, v)
@@ -61,7 +64,7 @@ func (g *gmres) improve(ctx context.Context, x, residual []float64, goal float64
 		}
 		rhs[k], rhs[k+1] = cos[k]*rhs[k], -sin[k]*rhs[k]
 		for j := range k + 1 {
-			upper.Data[j*g.size+k] = column[j]
+			upper.Data[j*g.Size+k] = column[j]
 		}
 		upper.N = k + 1
 	}
@@ -75,10 +78,10 @@ func (g *gmres) improve(ctx context.Context, x, residual []float64, goal float64
 }
 
 // precondition returns v with the inverse applied. It may use dst for that.
-func (g *gmres) precondition(dst, v []float64) []float64 {
-	if g.inverse == nil {
+func (g *Round) precondition(dst, v []float64) []float64 {
+	if g.Inverse == nil {
 		return v
 	}
-	g.inverse(dst, v)
+	g.Inverse(dst, v)
 	return dst
 }
