@@ -43,18 +43,26 @@ func (r *reader) build() (*File, error) {
 	if err := r.countRewards(moves, signal); err != nil {
 		return nil, err
 	}
+	return r.assemble(header, moves, signal), nil
+}
+
+// assemble gives each outcome its reward.
+func (r *reader) assemble(header tabular.Header, moves, signal *tabular.Readings) *File {
 	var row []tabular.Outcome
+	signalMatters := false
 	model := tabular.New(header, func(state, action int) []tabular.Outcome {
 		row = row[:0]
-		i := action*r.states.count() + state
-		for k := moves.First[i]; k < moves.First[i+1]; k++ {
-			next := moves.Reading[k]
-			paid := r.expectedReward(rewardKey{int32(action), int32(state), next}, signal)
-			row = append(row, tabular.Outcome{Probability: moves.Chance[k], Next: next, Reward: paid})
+		first := action * r.states.count()
+		for k := moves.First[first+state]; k < moves.First[first+state+1]; k++ {
+			next := int(moves.Reading[k])
+			from, to := signal.First[first+next], signal.First[first+next+1]
+			paid, varies := r.rewards.expected(state, action, next, signal.Reading[from:to], signal.Chance[from:to])
+			signalMatters = signalMatters || varies
+			row = append(row, tabular.Outcome{Probability: moves.Chance[k], Next: int32(next), Reward: paid})
 		}
 		return row
 	})
-	return &File{model, signal}, nil
+	return &File{model, signal}
 }
 
 // measure returns the most cells that a table can have, and refuses one that has too many or lacks a row.
@@ -121,18 +129,4 @@ func (r *reader) countRewards(moves, signal *tabular.Readings) error {
 		}
 	}
 	return r.count(total, r.rewards.observationLine)
-}
-
-// expectedReward is the mean, over observations, of the reward for an action, a state and the next.
-func (r *reader) expectedReward(key rewardKey, signal *tabular.Readings) float64 {
-	if r.rewards.observationLine == 0 {
-		return r.sign * r.rewards.at(key)
-	}
-	i := int(key[0])*r.states.count() + int(key[nextPlace])
-	mean := 0.0
-	for k := signal.First[i]; k < signal.First[i+1]; k++ {
-		key[observationPlace] = signal.Reading[k]
-		mean += signal.Chance[k] * r.rewards.at(key)
-	}
-	return r.sign * mean
 }

@@ -58,7 +58,11 @@ func (r *reader) readIndices(keyword word, kinds ...*names) (*entry, error) {
 			return e, nil
 		}
 	}
-	return nil, onLine(e.line, "%v must be followed by a number, with no colon", e)
+	// POMDPFiles.jl writes a colon before the value too.
+	if !r.atNumber() {
+		return nil, onLine(e.line, "%v must be followed by a number, not %v", e, r.next)
+	}
+	return e, nil
 }
 
 func (r *reader) readChances(keyword word, table *chances) error {

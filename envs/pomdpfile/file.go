@@ -28,7 +28,7 @@ func Parse(text []byte, reserve gym.Reserve) (*File, error) {
 	if words.atEnd() {
 		return nil, errors.New("it is empty")
 	}
-	r := &reader{scanner: words, reserve: reserve, discount: 1, sign: 1, declared: map[string]int{}}
+	r := &reader{scanner: words, reserve: reserve, discount: 1, declared: map[string]int{}}
 	for !r.atEnd() {
 		if err := r.readStatement(); err != nil {
 			return nil, err

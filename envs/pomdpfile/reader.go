@@ -19,9 +19,7 @@ type reader struct {
 	// declared has the line of each header.
 	declared map[string]int
 
-	discount float64
-	// sign is -1 if the file gives costs.
-	sign                          float64
+	discount                      float64
 	states, actions, observations *names
 	// start is nil if it is uniform.
 	start []float64
@@ -66,7 +64,7 @@ func (r *reader) readHeader(keyword word) (err error) {
 	case "discount":
 		return r.readDiscount()
 	case "values":
-		return r.readSign()
+		return r.readValues()
 	case "states":
 		r.states, err = r.readNames("state", keyword.line)
 	case "actions":
@@ -91,12 +89,12 @@ func (r *reader) readDiscount() (err error) {
 	return nil
 }
 
-func (r *reader) readSign() error {
+func (r *reader) readValues() error {
 	switch w := r.take(); w.text {
 	case "reward", "rewards":
-		r.sign = 1
+		r.rewards.costs = false
 	case "cost", "costs":
-		r.sign = -1
+		r.rewards.costs = true
 	default:
 		return onLine(w.line, "values must be reward or cost, not %v", w)
 	}

@@ -14,6 +14,8 @@ const (
 type rewards struct {
 	entries map[rewardKey]reward
 	clock   int
+	// costs turns the sign of every entry.
+	costs bool
 	// masks has a key for each placing of wildcards that the file uses, with 0 in its other places.
 	masks []rewardKey
 	// observationLine is that of the first entry to name an observation, or 0.
@@ -43,8 +45,9 @@ func (r *rewards) set(key rewardKey, value float64, line int) {
 	}
 }
 
-// at returns the value of the last entry that covers a key, or 0.
-func (r *rewards) at(key rewardKey) float64 {
+// Reward returns the value of the last entry that covers a tick, or 0.
+func (r *rewards) Reward(state, action, next, observation int) float64 {
+	key := rewardKey{int32(action), int32(state), int32(next), int32(observation)}
 	var last reward
 	for _, masked := range r.masks {
 		for place := range masked {
@@ -56,5 +59,26 @@ func (r *rewards) at(key rewardKey) float64 {
 			last = found
 		}
 	}
+	if r.costs && last.value != 0 {
+		return -last.value
+	}
 	return last.value
+}
+
+// expected is the mean of Reward over the observations that may come with next, and reports whether they differ in it.
+func (r *rewards) expected(state, action, next int, observations []int32, chances []float64) (mean float64, varies bool) {
+	first := r.Reward(state, action, next, int(observations[0]))
+	if r.observationLine == 0 {
+		return first, false
+	}
+	for k, observation := range observations {
+		value := r.Reward(state, action, next, int(observation))
+		mean += chances[k] * value
+		varies = varies || value != first
+	}
+	if !varies {
+		// The sum would be off in its last digit.
+		return first, false
+	}
+	return mean, true
 }
