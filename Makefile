@@ -68,6 +68,7 @@ fuzz:
 	$(call fuzz,gym,FuzzOptions)
 	$(call fuzz,gym,FuzzSnapshots)
 	$(call fuzz,envs/modelfile,FuzzModels)
+	$(call fuzz,envs/pomdpfile,FuzzPOMDPFiles)
 	$(call fuzz,agents/roster,FuzzPolicyFiles)
 
 dist: build/dev/ready

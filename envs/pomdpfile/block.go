@@ -37,6 +37,9 @@ func (r *reader) readNumbers(b block, read func() (float64, error), visit func(r
 	shape := layout{width: columns}
 	for i := range rows * columns {
 		if r.atStatement() {
+			if i == 0 {
+				return onLine(b.line, "%v needs %s, but found %v", b.title, b.needs(), r.next)
+			}
 			return b.unbalanced(i, shape)
 		}
 		line := r.next.line

@@ -15,6 +15,9 @@ func (r *reader) build() (*File, error) {
 		States: r.states.list, Actions: r.actions.list, Starts: r.starts(),
 		Idle: tabular.NoIdle, Discount: r.discount, MaxTicks: tabular.DefaultMaxTicks,
 	}
+	if err := r.reserve(r.states.count() * cellBytes); err != nil {
+		return nil, err
+	}
 	var starts []cell
 	for state, p := range header.Starts {
 		if p > 0 {
@@ -67,7 +70,7 @@ func (r *reader) assemble(header tabular.Header, moves, signal *tabular.Readings
 
 // measure returns the most cells that a table can have, and refuses one that has too many or lacks a row.
 func (r *reader) measure(table *chances, starts int) (int, error) {
-	total := 0
+	total, widest := 0, 0
 	for action := range int32(r.actions.count()) {
 		for state := range int32(r.states.count()) {
 			row := table.row(action, state)
@@ -80,9 +83,10 @@ func (r *reader) measure(table *chances, starts int) (int, error) {
 				return 0, err
 			}
 			total += size
+			widest = max(widest, size)
 		}
 	}
-	return total, nil
+	return total, r.reserve(widest * cellBytes)
 }
 
 // writeOut returns a table's rows, by action and then by state.

@@ -24,6 +24,11 @@ func (n *names) count() int { return len(n.list) }
 
 func isWhole(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
+func isNumeric(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && beginsNumber(text)
+}
+
 // find returns the index of a name, a number or a star.
 func (n *names) find(w word) (int32, error) {
 	if w.text == "*" {
@@ -47,13 +52,18 @@ func (n *names) find(w word) (int32, error) {
 	return 0, onLine(w.line, "%s", settings.Unknown(n.kind, w.text, n.list[:min(n.count(), mostCompared)]))
 }
 
+func (n *names) has(w word) bool {
+	_, err := n.find(w)
+	return err == nil
+}
+
 // readNames reads a count, or a list of names.
 func (r *reader) readNames(kind string, line int) (*names, error) {
 	if r.atStatement() {
 		return nil, onLine(line, "%ss needs a count or a list of names", kind)
 	}
 	first := r.take()
-	if !r.atStatement() || !strings.ContainsAny(first.text[:1], "0123456789-") {
+	if !r.endsList(first) || !isNumeric(first.text) {
 		return r.readList(kind, first)
 	}
 	if !isWhole(first.text) || strings.Trim(first.text, "0") == "" {
@@ -87,9 +97,29 @@ func (r *reader) readList(kind string, w word) (*names, error) {
 		n.index[w.text] = int32(n.count())
 		// A name must not keep the whole file in memory.
 		n.list = append(n.list, strings.Clone(w.text))
-		if r.atStatement() {
+		if r.endsList(w) {
 			return n, nil
 		}
 		w = r.take()
 	}
+}
+
+// endsList reports whether a name is the last of its list. A statement that lacks its colon must not pass for more names.
+func (r *reader) endsList(name word) bool {
+	if r.atStatement() {
+		return true
+	}
+	if r.next.line == name.line || r.after.line != r.next.line {
+		return false
+	}
+	switch r.next.text {
+	case "discount", "values", "states", "actions", "observations":
+		_, given := r.declared[r.next.text]
+		return !given
+	case "start":
+		return r.after.text == "uniform" || isNumeric(r.after.text)
+	case "T", "O", "R":
+		return r.actions != nil && r.actions.has(r.after)
+	}
+	return false
 }

@@ -130,8 +130,10 @@ func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' }
 func endsWord(c rune) bool { return c == ':' || c == '*' || c == '#' || isSpace(c) }
 
 // atNumber reports whether the next word is meant as a number, well written or not.
-func (s *scanner) atNumber() bool {
-	return !s.atEnd() && strings.IndexByte("0123456789.+-", s.next.text[0]) >= 0
+func (s *scanner) atNumber() bool { return beginsNumber(s.next.text) }
+
+func beginsNumber(text string) bool {
+	return text != "" && strings.IndexByte("0123456789.+-", text[0]) >= 0
 }
 
 func (s *scanner) number() (float64, error) {

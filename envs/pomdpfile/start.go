@@ -33,7 +33,7 @@ func (r *reader) atStartVector() bool {
 	if !r.atNumber() {
 		return false
 	}
-	if _, err := r.states.find(r.next); err != nil {
+	if !r.states.has(r.next) {
 		return true
 	}
 	ahead := *r.scanner
