@@ -1,4 +1,4 @@
-// Package modelfile reads a user's own Markov decision process, from YAML or JSON,
+// Package modelfile reads a user's own Markov decision process, from YAML or JSON, a .pomdp file,
 // a Gymnasium toy-text table, or arrays. It is given a file's content, and never opens a path.
 package modelfile
 
@@ -7,8 +7,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path"
 	"reflect"
+	"strings"
 
+	"github.com/peekgym/peekgym/envs/pomdpfile"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/internal/printed"
@@ -57,7 +60,7 @@ func (f *File) Adopt(value any) bool {
 
 // Config holds the task's one option.
 type Config struct {
-	Model *File `json:"model" doc:"your model: a YAML or JSON file, a dict, or a Gymnasium toy-text table"`
+	Model *File `json:"model" doc:"your model: a YAML, JSON or .pomdp file, a dict, or a Gymnasium toy-text table"`
 }
 
 // New returns a Config with no model yet.
@@ -78,15 +81,33 @@ func unbounded(int) error { return nil }
 // BuildWithin implements gym.Bulky.
 func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
 	if c.Model == nil {
-		return nil, gym.Errorf(gym.BadOption, "this task needs the option model: a YAML or JSON file, or a dict").In("model")
+		return nil, gym.Errorf(gym.BadOption, "this task needs the option model: a YAML, JSON or .pomdp file, or a dict").In("model")
 	}
-	model, err := c.Model.Parse(reserve)
+	model, err := c.Model.build(reserve)
 	if err != nil {
 		refusal := gym.AsError(err, gym.BadOption).In("model")
 		refusal.Message = printed.Name(cmp.Or(c.Model.Name, "model")) + ": " + refusal.Message
 		return nil, refusal
 	}
 	return model, nil
+}
+
+func (f File) build(reserve gym.Reserve) (gym.Dynamics, error) {
+	if f.isPOMDP() {
+		return pomdpfile.Parse(f.Content, reserve)
+	}
+	return f.Parse(reserve)
+}
+
+// isPOMDP goes by the file's name, and by its text only if the name does not say.
+func (f File) isPOMDP() bool {
+	switch strings.ToLower(path.Ext(f.Name)) {
+	case ".pomdp":
+		return true
+	case ".yaml", ".yml", ".json":
+		return false
+	}
+	return !bytes.HasPrefix(f.Content, []byte(arraysMagic)) && pomdpfile.Recognises(f.Content)
 }
 
 // Parse reads a model.

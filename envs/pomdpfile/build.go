@@ -6,7 +6,7 @@ import (
 	"github.com/peekgym/peekgym/gym/tabular"
 )
 
-func (r *reader) build() (*File, error) {
+func (r *reader) build() (*tabular.Hidden, error) {
 	end := r.next.line
 	if err := r.beginEntries(end); err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (r *reader) build() (*File, error) {
 }
 
 // assemble gives each outcome its reward.
-func (r *reader) assemble(header tabular.Header, moves, signal *tabular.Readings) *File {
+func (r *reader) assemble(header tabular.Header, moves, signal *tabular.Readings) *tabular.Hidden {
 	var row []tabular.Outcome
 	signalMatters := false
 	model := tabular.New(header, func(state, action int) []tabular.Outcome {
@@ -65,7 +65,10 @@ func (r *reader) assemble(header tabular.Header, moves, signal *tabular.Readings
 		}
 		return row
 	})
-	return &File{model, signal}
+	if !signalMatters {
+		return tabular.NewSignalled(model, signal, nil)
+	}
+	return tabular.NewSignalled(model, signal, r.rewards)
 }
 
 // measure returns the most cells that a table can have, and refuses one that has too many or lacks a row.
@@ -106,14 +109,13 @@ func (r *reader) writeOut(table *chances, size int, starts []cell) (*tabular.Rea
 			cells = row.writeOut(cells, state, table.columns.count(), starts)
 			first := len(out.Chance)
 			for _, c := range cells {
-				out.Reading = append(out.Reading, c.column)
-				out.Chance = append(out.Chance, c.chance)
+				out.Add(int(c.column), c.chance)
 			}
 			if sum := rescale(out.Chance[first:]); math.Abs(sum-1) > tolerance {
 				return nil, onLine(row.lastLine(), "the probabilities of %s for action %.60q and state %.60q sum to %.7g, not 1",
 					table.keyword, r.actions.list[action], r.states.list[state], sum)
 			}
-			out.First = append(out.First, int32(len(out.Chance)))
+			out.EndRow()
 		}
 	}
 	return out, nil

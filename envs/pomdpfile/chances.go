@@ -125,7 +125,7 @@ func (w *row) lastLine() int {
 	return line
 }
 
-// writeOut returns the row's cells above 0, by column. It reuses dst.
+// writeOut returns the last cell that was set in each column, in order. It reuses dst.
 func (w *row) writeOut(dst []cell, state int32, columns int, starts []cell) []cell {
 	dst = dst[:0]
 	switch {
@@ -142,8 +142,7 @@ func (w *row) writeOut(dst []cell, state int32, columns int, starts []cell) []ce
 		dst = append(dst, cells...)
 	}
 	slices.SortFunc(dst, func(a, b cell) int { return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(b.time, a.time)) })
-	dst = slices.CompactFunc(dst, func(a, b cell) bool { return a.column == b.column })
-	return slices.DeleteFunc(dst, func(c cell) bool { return c.chance == 0 })
+	return slices.CompactFunc(dst, func(a, b cell) bool { return a.column == b.column })
 }
 
 // rescale makes a row sum to 1, and returns its former sum.

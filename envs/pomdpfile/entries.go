@@ -44,7 +44,8 @@ func (r *reader) readEntry(keyword word) error {
 
 // readIndices reads one or more names, with colons between them.
 func (r *reader) readIndices(keyword word, kinds ...*names) (*entry, error) {
-	e := &entry{line: keyword.line, words: [5]string{keyword.text}}
+	r.entry = entry{line: keyword.line, words: [5]string{keyword.text}}
+	e := &r.entry
 	for _, kind := range kinds {
 		w := r.take()
 		index, err := kind.find(w)

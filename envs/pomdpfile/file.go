@@ -3,21 +3,17 @@
 package pomdpfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
 )
 
-// File is a model that has been read and checked.
-type File struct {
-	model  *tabular.Model
-	signal *tabular.Readings
-}
-
 // Parse reads a model. A nil reserve never refuses.
-func Parse(text []byte, reserve gym.Reserve) (*File, error) {
+func Parse(text []byte, reserve gym.Reserve) (*tabular.Hidden, error) {
 	if reserve == nil {
 		reserve = func(int) error { return nil }
 	}
@@ -28,7 +24,7 @@ func Parse(text []byte, reserve gym.Reserve) (*File, error) {
 	if words.atEnd() {
 		return nil, errors.New("it is empty")
 	}
-	r := &reader{scanner: words, reserve: reserve, discount: 1, declared: map[string]int{}}
+	r := &reader{scanner: words, reserve: reserve, discount: 1, declared: map[string]int{}, rewards: new(rewards)}
 	for !r.atEnd() {
 		if err := r.readStatement(); err != nil {
 			return nil, err
@@ -37,9 +33,17 @@ func Parse(text []byte, reserve gym.Reserve) (*File, error) {
 	return r.build()
 }
 
-// Partial returns the task as a planner on beliefs sees it.
-func (f *File) Partial() *tabular.Partial {
-	return &tabular.Partial{Model: f.model, Shown: f.model.States, Signal: f.signal}
+// Recognises reports whether a text has the lines that only this format has, for one whose name does not say.
+func Recognises(text []byte) bool {
+	if !bytes.Contains(text, []byte("observations")) {
+		return false
+	}
+	for _, keyword := range []string{"observations", "T", "O"} {
+		if !regexp.MustCompile(`(?m)^[ \t]*` + keyword + `[ \t]*:`).Match(text) {
+			return false
+		}
+	}
+	return true
 }
 
 func onLine(line int, format string, args ...any) error {

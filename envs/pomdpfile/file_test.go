@@ -27,9 +27,11 @@ const (
 
 func parse(t *testing.T, text string) *tabular.Partial {
 	t.Helper()
-	file, err := Parse([]byte(text), nil)
+	dynamics, err := Parse([]byte(text), nil)
 	require.NoError(t, err, text)
-	return file.Partial()
+	task, err := tabular.PartialOf(&gym.Task{Dynamics: dynamics})
+	require.NoError(t, err, text)
+	return task
 }
 
 func valve(t testing.TB) string {
@@ -265,12 +267,12 @@ func FuzzPOMDPFiles(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		file, err := Parse(text, within(4<<20))
+		dynamics, err := Parse(text, within(4<<20))
 		if err != nil {
 			require.Regexp(t, `^(line [1-9]\d*: .*|it is empty|over the limit)$`, err.Error())
 			return
 		}
-		task := file.Partial()
+		task := tabular.Sketch(&gym.Task{Dynamics: dynamics})
 		model, signal := task.Model, task.Signal
 		require.InDelta(t, 1, floats.Sum(model.Starts), 1e-9)
 		for row := range len(model.States) * len(model.Actions) {

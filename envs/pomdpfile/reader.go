@@ -25,7 +25,9 @@ type reader struct {
 	start []float64
 
 	transitions, signals *chances
-	rewards              rewards
+	rewards              *rewards
+	// entry is the one being read. A file may have millions, so they share it.
+	entry entry
 }
 
 func (r *reader) readStatement() error {

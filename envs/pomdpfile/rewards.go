@@ -45,7 +45,7 @@ func (r *rewards) set(key rewardKey, value float64, line int) {
 	}
 }
 
-// Reward returns the value of the last entry that covers a tick, or 0.
+// Reward implements tabular.SignalRewards. It returns the value of the last entry that covers a tick, or 0.
 func (r *rewards) Reward(state, action, next, observation int) float64 {
 	key := rewardKey{int32(action), int32(state), int32(next), int32(observation)}
 	var last reward

@@ -1,15 +1,15 @@
 package pomdpfile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/peekgym/peekgym/gym"
 )
@@ -38,31 +38,18 @@ type scanner struct {
 }
 
 func newScanner(content []byte, reserve gym.Reserve) (*scanner, error) {
-	if err := reserve(len(content)); err != nil {
+	if err := reserve(2 * len(content)); err != nil {
 		return nil, err
 	}
-	s := &scanner{rest: decode(content), line: 1, lastLine: 1}
+	// Windows saves "Unicode" text as UTF-16, with a mark.
+	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, err
+	}
+	s := &scanner{rest: string(text), line: 1, lastLine: 1}
 	s.take()
 	s.take()
 	return s, nil
-}
-
-// decode returns UTF-8. Windows saves "Unicode" text as UTF-16, with a mark.
-func decode(content []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return string(content)
-	}
-	units := make([]uint16, len(content)/2)
-	for i := range units {
-		units[i] = order.Uint16(content[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 func (s *scanner) atEnd() bool { return s.next.text == "" }
@@ -118,16 +105,14 @@ func (s *scanner) skipSpace() {
 			inComment = false
 		case c == '#':
 			inComment = true
-		case !inComment && !isSpace(c):
+		case !inComment && !unicode.IsSpace(c):
 			return
 		}
 		s.rest = s.rest[size:]
 	}
 }
 
-func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' }
-
-func endsWord(c rune) bool { return c == ':' || c == '*' || c == '#' || isSpace(c) }
+func endsWord(c rune) bool { return c == ':' || c == '*' || c == '#' || unicode.IsSpace(c) }
 
 // atNumber reports whether the next word is meant as a number, well written or not.
 func (s *scanner) atNumber() bool { return beginsNumber(s.next.text) }

@@ -24,7 +24,7 @@ def is_named(task: Any) -> TypeGuard[Task]:
 
 def resolve(task: Task, options: dict[str, Any], *, to_play: bool = True) -> tuple[str, dict[str, Any]]:
     """Returns an id and its options as the engine takes them. A model file may stand for the id."""
-    if not isinstance(task, str) or Path(task).suffix.lower() in (".yaml", ".yml", ".json"):
+    if not isinstance(task, str) or Path(task).suffix.lower() in (".yaml", ".yml", ".json", ".pomdp"):
         task, options = "Tabular-v0", options | {"model": task}
     # To a solver, a limit that was given asks for a finite horizon, and a model's own does not.
     options = _limits.for_engine(options, _toy_text.time_limit(options.get("model")) if to_play else None)
