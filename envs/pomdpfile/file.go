@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -34,16 +34,23 @@ func Parse(text []byte, reserve gym.Reserve) (*tabular.Hidden, error) {
 }
 
 // Recognises reports whether a text has the lines that only this format has, for one whose name does not say.
+// A YAML model may have the same keys, but only nested: there they are further in than actions.
 func Recognises(text []byte) bool {
 	if !bytes.Contains(text, []byte("observations")) {
 		return false
 	}
-	for _, keyword := range []string{"observations", "T", "O"} {
-		if !regexp.MustCompile(`(?m)^[ \t]*` + keyword + `[ \t]*:`).Match(text) {
-			return false
+	indents := map[string]int{}
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		key, _, found := bytes.Cut(line, []byte(":"))
+		keyword := string(bytes.TrimSpace(key))
+		if _, seen := indents[keyword]; found && !seen && slices.Contains(keywords, keyword) {
+			indents[keyword] = bytes.Index(key, []byte(keyword))
 		}
 	}
-	return true
+	actions, hasActions := indents["actions"]
+	observations, hasObservations := indents["observations"]
+	_, hasTransitions := indents["T"]
+	return hasActions && hasObservations && hasTransitions && observations <= actions
 }
 
 func onLine(line int, format string, args ...any) error {
