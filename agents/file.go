@@ -30,15 +30,27 @@ type Fit struct {
 	Sensing     string    `json:"sensing"`
 	Action      gym.Space `json:"action_space"`
 	Observation gym.Space `json:"observation_space"`
-	// Names is a checksum of a tabular model's states and actions.
+	// Names is a checksum of a tabular model's states and actions, and of any readings.
 	Names uint32 `json:"names,omitempty"`
 }
 
 // FitOf describes a task. The action space is the one before any flattening.
 func FitOf(task *gym.Task) Fit {
 	fit := Fit{Sensing: task.Rules.Sensing, Action: task.Sight.Action, Observation: task.Sight.Observation}
-	if model := tabular.Whole(task.Dynamics); model != nil {
-		fit.Names = namesChecksum(model.States, model.Actions)
+	tables := tabular.Sketch(task)
+	if tables == nil {
+		return fit
+	}
+	// Regimes are left out: no observation or action names one, and a policy may well be tried in a world that has others.
+	fit.Names = namesChecksum(tables.Shown, tables.Model.Actions)
+	add := func(readings *tabular.Readings) {
+		fit.Names = crc32.Update(fit.Names, crc32.IEEETable, fmt.Appendf(nil, " %q", readings.Names))
+	}
+	for _, gauge := range tables.Gauges {
+		add(gauge.Readings)
+	}
+	if tables.Signal != nil {
+		add(tables.Signal)
 	}
 	return fit
 }
@@ -57,7 +69,7 @@ func (f Fit) check(task Fit) error {
 	case !same(f.Action, task.Action):
 		return fmt.Errorf("it acts in %s, not %s", f.Action, task.Action)
 	case f.Names != task.Names:
-		return errors.New("its model has other states or actions, or has them in another order")
+		return errors.New("its model has other states or actions, or other readings, or has them in another order")
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ func Catalog() gym.Catalog {
 		{ID: "Chain-v0", Config: chain.New, Doc: "The five-state chain of Hansen and Cohen (1993)"},
 		{ID: "ChainInterval-v0", Config: chain.New, Doc: "Their monitoring problem: choose the ticks until the next look",
 			Defaults: gym.Options{"sensing": "interval", "cost": 1, "fee_timing": "start"}},
+		{ID: "ChainDrift-v0", Config: chain.NewDrift, Doc: "That problem when the chain may turn rough, which no look shows",
+			Defaults: gym.Options{"sensing": "interval", "cost": 1}},
 		{ID: "Tabular-v0", Config: modelfile.New, Doc: "Your own Markov decision process, given as the option model",
 			Example: gym.Options{"model": modelfile.Example}},
 		{ID: "FrozenLake-v1", Config: lake.New, Doc: "Gymnasium's frozen lake: cross the ice, and miss the holes",

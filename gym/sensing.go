@@ -1,7 +1,10 @@
 package gym
 
 import (
+	"fmt"
 	"hash/crc32"
+
+	"github.com/peekgym/peekgym/internal/printed"
 )
 
 // Sensing is a rule's line in a catalog.
@@ -32,6 +35,21 @@ type Sensor struct {
 	Price float64
 	// Variables are the places in the sample that it shows. One that no sensor covers is always seen.
 	Variables []int
+}
+
+// The limits of sensors that a user names.
+const (
+	MaxSensors  = 256
+	MaxPrice    = 1e12
+	LongestName = 100
+)
+
+// CheckName refuses a name, such as a sensor's, that could not head a column.
+func CheckName(name string) error {
+	if name == "" || len(name) > LongestName || printed.Name(name) != name {
+		return fmt.Errorf("a name must be 1 to %d bytes of plain text, not %.40q", LongestName, name)
+	}
+	return nil
 }
 
 // Sight is what agents, clients and pictures may know of a task's sensing.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/peekgym/peekgym/gym/tabular"
 )
@@ -14,17 +15,20 @@ import (
 // Up to rowStates states stand in a row, and up to ringStates in a ring; more are cells of a grid.
 const rowStates, ringStates = 7, 20
 
-// diagram draws a tabular model: its states, and the transitions of the latest action.
+// hiddenY is the height of the line with the regime and the readings.
+const hiddenY = 1.06
+
+// diagram draws a tabular model: the states that a look tells apart, and the transitions of the latest action in the true regime.
 type diagram struct {
-	*tabular.Model
+	*tabular.Partial
 	radius float64
 	// columns is above 0 for a grid.
 	columns int
 }
 
-func newDiagram(model *tabular.Model) *diagram {
-	d := &diagram{Model: model}
-	n := float64(len(model.States))
+func newDiagram(tables *tabular.Partial) *diagram {
+	d := &diagram{Partial: tables}
+	n := float64(len(tables.Shown))
 	switch {
 	case n <= rowStates:
 		d.radius = min(0.15, 0.72/n)
@@ -38,11 +42,11 @@ func newDiagram(model *tabular.Model) *diagram {
 }
 
 func (d *diagram) angle(state int) float64 {
-	return -2 * math.Pi * float64(state) / float64(len(d.States))
+	return -2 * math.Pi * float64(state) / float64(len(d.Shown))
 }
 
 func (d *diagram) at(state int) Point {
-	n := len(d.States)
+	n := len(d.Shown)
 	switch {
 	case n <= rowStates:
 		return Point{(float64(state) - float64(n-1)/2) * min(0.9, 2*Wide/float64(n)), 0}
@@ -58,13 +62,13 @@ func (d *diagram) DrawStage(c *Canvas) {
 		d.drawGrid(c)
 		return
 	}
-	for state, name := range d.States {
+	for state, name := range d.Shown {
 		c.Disc(Pale, d.at(state), d.radius)
-		if d.Terminal(state) {
+		if d.Model.Terminal(state) {
 			c.Ring(Ink, 0.012, d.at(state), d.radius)
 		}
-		if len(d.States) <= rowStates {
-			c.Text(Ink, textSize, Point{d.at(state).X, -0.78}, Centre, c.Fit(name, textSize, 2.7/float64(len(d.States))))
+		if len(d.Shown) <= rowStates {
+			c.Text(Ink, textSize, Point{d.at(state).X, -0.78}, Centre, c.Fit(name, textSize, 2.7/float64(len(d.Shown))))
 			c.Line(Pale, 0.006, Point{d.at(state).X, -d.radius}, Point{d.at(state).X, -0.7})
 			continue
 		}
@@ -75,10 +79,10 @@ func (d *diagram) DrawStage(c *Canvas) {
 
 // drawGrid shades each state by its best reward, so that a large model keeps its shape.
 func (d *diagram) drawGrid(c *Canvas) {
-	best := slices.Repeat([]float64{math.Inf(-1)}, len(d.States))
+	best := slices.Repeat([]float64{math.Inf(-1)}, len(d.Shown))
 	for state := range best {
-		for action := range d.Actions {
-			best[state] = max(best[state], d.Reward(state, action))
+		for action := range d.Model.Actions {
+			best[state] = max(best[state], d.Model.Reward(state, action))
 		}
 	}
 	low, high := slices.Min(best), slices.Max(best)
@@ -90,48 +94,87 @@ func (d *diagram) drawGrid(c *Canvas) {
 		p := d.at(state)
 		c.Box(Faded(Grey, 0.15+0.5*(high-reward)/(high-low+1e-300)), Point{p.X - half, p.Y - half}, Point{p.X + half, p.Y + half})
 		if d.radius > 0.085 {
-			c.Text(Ink, 0.06, p, Centre, c.Fit(d.States[state], 0.06, 1.9*d.radius))
+			c.Text(Ink, 0.06, p, Centre, c.Fit(d.Shown[state], 0.06, 1.9*d.radius))
 		}
 	}
-	c.Text(Grey, 0.072, Point{0, -0.95}, Centre, fmt.Sprintf("%d states, row by row; darker ones pay less", len(d.States)))
+	c.Text(Grey, 0.072, Point{0, -0.95}, Centre, fmt.Sprintf("%d states, row by row; darker ones pay less", len(d.Shown)))
 }
 
 func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) {
-	state := int(values[0])
+	if pen.Hollow {
+		d.drawSample(c, pen, values)
+		return
+	}
+	whole := d.Locate(values)
+	regime, state := whole/len(d.Shown), whole%len(d.Shown)
+	action := 0
+	if control != nil {
+		action = int(control[0])
+	} else if d.Model.Idle != tabular.NoIdle {
+		action = d.Model.Idle
+	}
+	if d.columns == 0 {
+		for from := range d.Shown {
+			if from != state {
+				d.drawTransitions(c, Faded(Grey, 0.6), regime, from, action)
+			}
+		}
+	}
+	d.drawTransitions(c, Ink, regime, state, action)
+	d.mark(c, pen, state)
+	c.Text(Ink, textSize, Point{-Wide, 0.95}, Left, c.Fit("state: "+d.Shown[state], textSize, 0.85))
+	c.Text(Ink, textSize, Point{-0.5, 0.95}, Left, c.Fit("arrows: "+d.Model.Actions[action], textSize, 0.9))
+	if d.Regimes != nil {
+		c.Text(Ink, textSize, Point{-Wide, hiddenY}, Left, c.Fit("regime: "+d.Regimes[regime], textSize, 0.85))
+	}
+	if d.Signal != nil {
+		c.Text(Ink, textSize, Point{Wide, hiddenY}, Right, c.Fit("signal: "+readingName(d.Signal, values[0]), textSize, 2*Wide))
+	}
+}
+
+func (d *diagram) mark(c *Canvas, pen Pen, state int) {
 	radius := d.radius
 	if d.columns > 0 {
 		radius = max(0.6*radius, 0.035)
 	}
-	if pen.Hollow {
-		c.Mark(pen, d.at(state), radius)
-		c.Text(Ink, textSize, Point{Wide, 0.95}, Right, c.Fit("last seen: "+d.States[state], textSize, 0.95))
+	c.Mark(pen, d.at(state), radius)
+}
+
+// drawSample rings the state that was last seen, or else writes each sensor's last reading and rings those that are states.
+func (d *diagram) drawSample(c *Canvas, pen Pen, values []float64) {
+	if d.Gauges == nil {
+		state := int(values[0])
+		d.mark(c, pen, state)
+		c.Text(Ink, textSize, Point{Wide, 0.95}, Right, c.Fit("last seen: "+d.Shown[state], textSize, 0.95))
 		return
 	}
-	action := 0
-	if control != nil {
-		action = int(control[0])
-	} else if d.Idle != tabular.NoIdle {
-		action = d.Idle
-	}
-	if d.columns == 0 {
-		for from := range d.States {
-			if from != state {
-				d.drawTransitions(c, Faded(Grey, 0.6), from, action)
-			}
+	var readings []string
+	for i, gauge := range d.Gauges {
+		readings = append(readings, gauge.Name+": "+readingName(gauge.Readings, values[i]))
+		if int(values[i]) < len(d.Shown) && slices.Equal(gauge.Readings.Names, d.Shown) {
+			d.mark(c, pen, int(values[i]))
 		}
 	}
-	d.drawTransitions(c, Ink, state, action)
-	c.Mark(pen, d.at(state), radius)
-	c.Text(Ink, textSize, Point{-Wide, 0.95}, Left, c.Fit("state: "+d.States[state], textSize, 0.85))
-	c.Text(Ink, textSize, Point{-0.5, 0.95}, Left, c.Fit("arrows: "+d.Actions[action], textSize, 0.9))
+	room := 2 * Wide
+	if d.Regimes != nil {
+		room -= 0.9
+	}
+	c.Text(pen.Colour, textSize, Point{Wide, hiddenY}, Right, c.Fit(strings.Join(readings, "   "), textSize, room))
+}
+
+func readingName(readings *tabular.Readings, value float64) string {
+	if int(value) == len(readings.Names) {
+		return "none yet"
+	}
+	return readings.Names[int(value)]
 }
 
 // drawTransitions draws an arrow to each likely successor, as thick as its chance.
-func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, from, action int) {
+func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, regime, from, action int) {
 	const most = 8
 	chances := map[int]float64{}
-	for _, o := range d.Outcomes(from, action) {
-		chances[int(o.Next)] += o.Probability
+	for _, o := range d.Model.Outcomes(regime*len(d.Shown)+from, action) {
+		chances[int(o.Next)%len(d.Shown)] += o.Probability
 	}
 	delete(chances, from)
 	likeliest := slices.SortedFunc(maps.Keys(chances), func(a, b int) int { return cmp.Or(cmp.Compare(chances[b], chances[a]), a-b) })
@@ -141,7 +184,7 @@ func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, from, action in
 			continue
 		}
 		c.Arrow(colour, 0.006+0.016*chances[to], path...)
-		if len(d.States) <= rowStates {
+		if len(d.Shown) <= rowStates {
 			c.Text(colour, 0.066, Point{top.X, top.Y + math.Copysign(0.07, top.Y)}, Centre, fmt.Sprintf("%.2g", chances[to]))
 		}
 	}
@@ -152,7 +195,7 @@ func (d *diagram) curve(from, to Point) (path []Point, top Point) {
 	dx, dy := to.X-from.X, to.Y-from.Y
 	clearance := 1.25 * d.radius
 	bow := min(0.45, 0.2+0.14/math.Hypot(dx, dy))
-	if len(d.States) > rowStates {
+	if len(d.Shown) > rowStates {
 		bow = 0.12
 		clearance = 1.2 * d.radius
 	}

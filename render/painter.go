@@ -79,8 +79,8 @@ func drawerOf(task *gym.Task) Drawer {
 	if drawer, ok := task.Dynamics.(Drawer); ok {
 		return drawer
 	}
-	if model := tabular.Of(task.Dynamics); model != nil {
-		return newDiagram(model)
+	if tables := tabular.Sketch(task); tables != nil {
+		return newDiagram(tables)
 	}
 	return readout(task.Description.State)
 }
@@ -135,7 +135,11 @@ func (p *Painter) drawFurniture() {
 	if len(p.task.Sight.Sensors) > 1 {
 		price = "all sensors cost"
 	}
-	c.Text(Grey, textSize, Point{Wide, titleY}, Right, fmt.Sprintf("%s; %s %.3g", p.task.Rules.Sensing, price, p.task.Fees.Look))
+	terms := fmt.Sprintf("%s; %s %.3g", p.task.Rules.Sensing, price, p.task.Fees.Look)
+	if p.task.Description.Signal {
+		terms = "a free signal each tick"
+	}
+	c.Text(Grey, textSize, Point{Wide, titleY}, Right, terms)
 	x := -Wide + 0.04
 	key := func(pen Pen, radius float64, label string) {
 		c.Mark(pen, Point{x, p.keyY()}, radius)
@@ -145,7 +149,7 @@ func (p *Painter) drawFurniture() {
 	if !p.task.Sight.Direct {
 		key(sample, 0.026, "last seen")
 	}
-	if p.noisy() {
+	if _, ok := p.drawer.(Ranger); ok && p.noisy() {
 		key(Pen{Colour: Faded(Orange, 0.25)}, 0.04, "noise range")
 	}
 }
@@ -156,6 +160,9 @@ func (p *Painter) drawTotals(s *Scene) {
 	c.Text(Ink, textSize, Point{-0.72, totalsY}, Left, "task return "+brief(s.TaskReturn))
 	c.Text(Ink, textSize, Point{0.5, totalsY}, Left, "cost paid "+brief(s.Cost))
 	looks := count(s.Bought, "look")
+	if p.task.Description.Signal {
+		looks = count(s.Bought, "signal")
+	}
 	if s.From > 0 {
 		looks = fmt.Sprintf("totals from tick %d", s.From)
 	}
@@ -177,6 +184,8 @@ func (p *Painter) status(s *Scene) string {
 	switch sight := &p.task.Sight; {
 	case s.Ended:
 		return "episode over"
+	case p.task.Description.Signal:
+		return "the agent sees only the signal"
 	case paidFor == 0 && slices.Contains(p.timeline.shown(s, gym.RoleLeft), 0):
 		return "no looks left"
 	case s.NextLook > 0:

@@ -99,7 +99,10 @@ func painterFootprint(task *gym.Task, size, headroom int) int {
 		trial.allocate(int(math.Sqrt(float64(pixels))), headroom)
 		return trial
 	}
-	return letters + footprint.Scaled(size*size, 100*100, build, task, tabular.Of(task.Dynamics))
+	shared := []any{task, tabular.Whole(task.Dynamics)}
+	// A drawer points into the task's tables, which are counted with the task.
+	tables := footprint.Of(drawerOf(task), shared...)
+	return letters + footprint.Scaled(size*size, 100*100, build, shared...) - tables
 }
 
 // PNG paints the scene that lies back ticks before a lane's latest.

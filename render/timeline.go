@@ -55,6 +55,8 @@ func (t timeline) drawBackdrop(c *Canvas) {
 func (t timeline) caption() string {
 	sight := &t.task.Sight
 	switch {
+	case t.task.Description.Signal:
+		return "a bar is a signal"
 	case len(sight.Sensors) > t.rows:
 		return fmt.Sprintf("the first %d of %d sensors", t.rows, len(sight.Sensors))
 	case sight.Delay > 0 && sight.Lossy:

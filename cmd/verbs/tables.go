@@ -22,6 +22,9 @@ func tables(ctx context.Context, task *gym.Task, arguments tablesArguments) (any
 	if err != nil {
 		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
 	}
+	if task.Sight.Readings != nil {
+		return nil, gym.Errorf(dp.Unsolvable, "%s has sensors, which the tables would leave out; give sensing=full for the rest", task.Title())
+	}
 	reply := map[string]any{
 		"states": dp.Labels(model.States), "actions": dp.Labels(model.Actions), "start": model.Starts,
 		"sensing": task.Rules.Sensing, "discount": task.Rules.Discount, "max_ticks": task.Rules.MaxTicks, "idle": nil, "outcomes": nil,

@@ -12,6 +12,9 @@ const (
 	restart
 )
 
+// outcomesOfState counts three for each action.
+const outcomesOfState = 6
+
 // Config holds the chain's options.
 type Config struct {
 	Length         int     `json:"length" doc:"the number of states; the last absorbs" min:"2" max:"1000000"`
@@ -21,25 +24,38 @@ type Config struct {
 	RestartReward  float64 `json:"restart_reward" doc:"paid by a restart" min:"-1e12" max:"1e12"`
 }
 
-// New returns the paper's chain. Its probabilities are recovered from the paper's Table 1.
-func New() gym.Config {
-	return &Config{Length: 5, Up: 0.25, Down: 0.25, AbsorbedReward: -2, RestartReward: -3}
-}
+// paper has the probabilities that are recovered from the paper's Table 1.
+var paper = Config{Length: 5, Up: 0.25, Down: 0.25, AbsorbedReward: -2, RestartReward: -3}
+
+// New returns the paper's chain.
+func New() gym.Config { return new(paper) }
 
 // Build implements gym.Config.
 func (c *Config) Build() (gym.Dynamics, error) {
-	if c.Up+c.Down > 1+1e-12 {
-		return nil, gym.Errorf(gym.BadOption, "p_up and p_down sum to %g, which is more than 1", c.Up+c.Down).In("p_up")
+	if err := c.check("p_up"); err != nil {
+		return nil, err
 	}
-	return tabular.New(tabular.Header{
+	return tabular.New(c.header(), c.outcomes), nil
+}
+
+// check is given the name of the option that set Up.
+func (c *Config) check(up string) error {
+	if c.Up+c.Down > 1+1e-12 {
+		return gym.Errorf(gym.BadOption, "%s and p_down sum to %g, which is more than 1", up, c.Up+c.Down).In(up)
+	}
+	return nil
+}
+
+func (c *Config) header() tabular.Header {
+	return tabular.Header{
 		States: tabular.Numbered(c.Length), Actions: []string{null: "null", restart: "restart"},
 		Starts: tabular.StartIn(0, c.Length), Idle: null, Discount: 0.95, MaxTicks: 200,
-	}, c.outcomes), nil
+	}
 }
 
 // BuildWithin implements gym.Bulky.
 func (c *Config) BuildWithin(reserve gym.Reserve) (gym.Dynamics, error) {
-	if err := tabular.Reserve(reserve, c.Length, 2, 6*c.Length); err != nil {
+	if err := tabular.Reserve(reserve, c.Length, 2, outcomesOfState*c.Length); err != nil {
 		return nil, err
 	}
 	return c.Build()

@@ -17,6 +17,9 @@ type actionReader struct {
 	action int
 	// outside is true, by state, for those that the key only leaves out. It is nil without that key.
 	outside []bool
+	pay     *payoffs
+	// unpaid lists, in a model with regimes, the rewards for transitions that no row has made so far.
+	unpaid []unpaidReward
 }
 
 func (r *reader) readActions(top map[string]node) error {
@@ -44,6 +47,7 @@ func (r *reader) readActions(top map[string]node) error {
 // readEachAction returns the error of the first action that has one, whichever core is quicker.
 func (r *reader) readEachAction(actions []entry) error {
 	failures := make([]error, len(actions))
+	r.base = make([]*actionReader, len(actions))
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(parallel.Cores())
 	for action, e := range actions {
@@ -51,7 +55,10 @@ func (r *reader) readEachAction(actions []entry) error {
 			break
 		}
 		group.Go(func() error {
-			a := actionReader{reader: r, action: action}
+			a := &actionReader{reader: r, action: action}
+			if r.hasRegimes {
+				r.base[action] = a
+			}
 			if err := a.read(e.value); err != nil {
 				failures[action] = within(err, "action %.60q", e.key.text())
 			}
@@ -76,6 +83,8 @@ func (a *actionReader) read(n node) error {
 	if err != nil {
 		return err
 	}
+	pay.servesRegimes = a.hasRegimes
+	a.pay = pay
 	// A reward of -inf makes a row needless, and a transition's reward needs the row.
 	if err := a.readForbidden(pay); err != nil {
 		return err
@@ -94,7 +103,7 @@ func (a *actionReader) readTransitions(transitions node) error {
 		case a.isUnavailable(state):
 			err = a.checkUnusedRow(state, typed, transitions.is(mapping))
 		default:
-			a.rows[a.place(state, a.action)], err = a.distribution(typed)
+			a.rows[a.place(state, a.action)], err = a.distribution(a.states, typed)
 		}
 		if err != nil {
 			return within(err, "state %.60q", a.states.list[state])

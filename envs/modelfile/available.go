@@ -55,7 +55,7 @@ func (a *actionReader) isOutside(state int) bool { return a.outside != nil && a.
 
 // checkUnusedRow reads a row where the action is unavailable. A matrix needs some row there, but one given by name contradicts only.
 func (a *actionReader) checkUnusedRow(state int, typed node, byName bool) error {
-	w, err := a.readRow(typed)
+	w, err := a.readRow(a.states, typed)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 func FuzzModels(f *testing.F) {
 	for _, seed := range []string{
 		awkward, escaped, Example, string(soundArrays()), `{"P": [[[[0.5, 0, 1, false], [0.5, 0, 0, true]]]], "start": [1], "discount": 0.5}`,
+		filter, belt, belt + "sensors: {eye: 1, ear: {cost: 1/2, readings: [[1, 0], [50%, 0.5], 1]}}",
 		"{states: 3, terminal: 2, actions: {a: {only: 0, transitions: {0: [90%, 10%, 0]}, costs: {0: {1: 2}}}, b: {rewards: [[-inf, 0, 1], 1, 0]}}}",
 	} {
 		// A seed that did not parse would test nothing.

@@ -23,17 +23,23 @@ type reader struct {
 	rewards []float64
 	// unavailable is [tabular.Header.Unavailable].
 	unavailable []bool
+	// base has, if the model hasRegimes, the reader of each action as it is before a regime changes it.
+	hasRegimes bool
+	base       []*actionReader
 }
 
-func (r *reader) readModel(root node) (*tabular.Model, error) {
+func (r *reader) readModel(root node) (gym.Dynamics, error) {
 	top := map[string]node{"P": root}
 	var err error
 	if !isTable(root) {
-		if top, err = record(root, "states", "actions", "start", "terminal", "discount", "idle", "P"); err != nil {
+		if top, err = record(root, "states", "actions", "start", "terminal", "discount", "idle", "sensors", "regimes", "P"); err != nil {
 			return nil, err
 		}
 	}
+	r.hasRegimes = !top["regimes"].hasNothing()
 	switch {
+	case top["P"].isGiven() && r.hasRegimes:
+		err = at(top["regimes"], "regimes replace the rows of actions, so they cannot go with a table P; give states and actions")
 	case top["P"].isGiven() && (top["states"].isGiven() || top["actions"].isGiven() || top["terminal"].isGiven()):
 		err = at(top["P"], "a table P takes the place of states, actions and terminal")
 	case top["P"].isGiven():
@@ -50,7 +56,18 @@ func (r *reader) readModel(root node) (*tabular.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tabular.New(header, r.outcomes()), nil
+	if !r.hasRegimes {
+		return r.withSensors(tabular.New(header, r.outcomes()), top["sensors"])
+	}
+	regimes, err := r.readRegimes(top["regimes"])
+	if err != nil {
+		return nil, err
+	}
+	dynamics := tabular.NewRegimes(header, regimes)
+	if top["sensors"].hasNothing() {
+		return dynamics, nil
+	}
+	return r.addSensors(dynamics, top["sensors"], len(regimes))
 }
 
 func (r *reader) size(n node, states, actions int) error {
@@ -136,7 +153,7 @@ func (r *reader) readHeader(top map[string]node, root node) (h tabular.Header, e
 	}
 	start := certain(0)
 	if n := top["start"]; !r.states.absent(n) {
-		if start, err = r.distribution(n); err != nil {
+		if start, err = r.distribution(r.states, n); err != nil {
 			return h, within(err, "start")
 		}
 		root = n

@@ -13,6 +13,8 @@ type payoffs struct {
 	// word is "reward" or "cost", and sign turns one into a reward.
 	word string
 	sign float64
+	// servesRegimes means that the regimes' rows take these too.
+	servesRegimes bool
 }
 
 // stateRow is the rewards of the transitions from one state.
@@ -147,7 +149,10 @@ func (a *actionReader) payTransition(p *payoffs, from stateRow, next int, value 
 		a.forbid(from.state)
 	case isPossible:
 		row[k].Reward = reward
-	case from.typed.is(mapping) && reward != 0:
+	case !from.typed.is(mapping) || reward == 0:
+	case p.servesRegimes:
+		a.unpaid = append(a.unpaid, unpaidReward{from.state, next, value})
+	default:
 		return at(value, "that transition has a chance of 0, so its %s would never be paid", p.word)
 	}
 	return nil

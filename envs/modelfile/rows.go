@@ -46,6 +46,11 @@ func (w *row) add(o tabular.Outcome, text string) {
 	w.finest = max(w.finest, typed)
 }
 
+// sort keeps the order of a row's keys from changing what a seed draws.
+func (w *row) sort() {
+	slices.SortFunc(w.outcomes, func(a, b tabular.Outcome) int { return int(a.Next - b.Next) })
+}
+
 // rounding is how far from 1 rounding can have moved the sum: half a unit of the finest place, for each entry.
 func (w *row) rounding() float64 {
 	halfUnit := math.Pow10(-w.finest) / 2
@@ -89,32 +94,31 @@ func (r *reader) probability(n node) (float64, error) {
 	return 0, nil
 }
 
-// readRow reads one state's name, probabilities by name, or a list of them.
-func (r *reader) readRow(n node) (row, error) {
-	if n.is(scalar) && !r.states.absent(n) {
-		state, err := r.states.find(n)
-		return row{outcomes: certain(state)}, err
+// readRow reads one of some names, probabilities by name, or a list of them.
+func (r *reader) readRow(among *names, n node) (row, error) {
+	if n.is(scalar) && !among.absent(n) {
+		next, err := among.find(n)
+		return row{outcomes: certain(next)}, err
 	}
 	var w row
 	if n.is(mapping) {
 		w.outcomes = make([]tabular.Outcome, 0, n.length())
 	}
-	err := r.states.each(n, func(next int, value node) error {
+	err := among.each(n, func(next int, value node) error {
 		p, err := r.probability(value)
 		if err != nil {
-			return within(err, "to %.60q", r.states.list[next])
+			return within(err, "to %.60q", among.list[next])
 		}
 		w.add(tabular.Outcome{Probability: p, Next: int32(next)}, value.text())
 		return nil
 	})
-	// The order of a row's keys must not change what a seed draws.
-	slices.SortFunc(w.outcomes, func(a, b tabular.Outcome) int { return int(a.Next - b.Next) })
+	w.sort()
 	return w, err
 }
 
 // distribution reads a row that must sum to 1.
-func (r *reader) distribution(n node) ([]tabular.Outcome, error) {
-	w, err := r.readRow(n)
+func (r *reader) distribution(among *names, n node) ([]tabular.Outcome, error) {
+	w, err := r.readRow(among, n)
 	if err != nil {
 		return nil, err
 	}

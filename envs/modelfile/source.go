@@ -110,9 +110,10 @@ func (f File) isPOMDP() bool {
 	return !bytes.HasPrefix(f.Content, []byte(arraysMagic)) && pomdpfile.Recognises(f.Content)
 }
 
-// Parse reads a model.
+// Parse reads a model, and returns the tables of its whole state.
 func Parse(content []byte, reserve gym.Reserve) (*tabular.Model, error) {
-	return File{Content: content}.Parse(reserve)
+	dynamics, err := File{Content: content}.Parse(reserve)
+	return tabular.Whole(dynamics), err
 }
 
 // AsFirstRead returns a file that means now what f meant to the first release. It is f itself unless the rules differ on it.
@@ -128,10 +129,10 @@ func (f File) AsFirstRead() File {
 }
 
 // Parse reads the file's model.
-func (f File) Parse(reserve gym.Reserve) (*tabular.Model, error) {
+func (f File) Parse(reserve gym.Reserve) (gym.Dynamics, error) {
 	content := f.Content
 	if bytes.HasPrefix(content, []byte(arraysMagic)) {
-		return parseArrays(content, reserve)
+		return parseArraysWithSensors(content, reserve)
 	}
 	r := &reader{reserve: reserve, firstFormat: f.FirstFormat}
 	root, err := r.readDocument(content)

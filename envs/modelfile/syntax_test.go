@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 func actionsAndRewards(t *testing.T, actions string, firstFormat bool) string {
-	model, err := File{Content: []byte("states: 1\nactions: " + actions), FirstFormat: firstFormat}.Parse(unbounded)
+	dynamics, err := File{Content: []byte("states: 1\nactions: " + actions), FirstFormat: firstFormat}.Parse(unbounded)
 	require.NoError(t, err, actions)
+	model := tabular.Of(dynamics)
 	var all []string
 	for action, name := range model.Actions {
 		all = append(all, fmt.Sprintf("%s=%g", name, model.Reward(0, action)))

@@ -37,7 +37,7 @@ func (r *reader) readEntering(state int, value node) error {
 // checkTerminalRow refuses a row that leaves a terminal state. A matrix needs some row there, so it may stay,
 // be all zeros, or go on to a terminal state that pays nothing.
 func (r *reader) checkTerminalRow(state int, n node) error {
-	w, err := r.readRow(n)
+	w, err := r.readRow(r.states, n)
 	if err != nil || r.firstFormat {
 		return err
 	}

@@ -52,6 +52,9 @@ func (n node) isGiven() bool { return n.cell != nil }
 
 func (n node) isEmpty() bool { return !n.isGiven() || n.isNull }
 
+// hasNothing also counts a list or a mapping with no entries.
+func (n node) hasNothing() bool { return n.isEmpty() || !n.is(scalar) && n.count == 0 }
+
 func (n node) is(kind kind) bool { return n.isGiven() && n.kind == kind }
 
 // text is a scalar as it was typed. It may share the file's memory, so clone any that the model keeps.

@@ -148,7 +148,7 @@ func TestOneSensorForEverythingIsSkip(t *testing.T) {
 			common := gym.Merge(entry.Example, more, gym.Options{"fee_timing": "look"})
 			skip := play(t, build(t, entry.ID, common, gym.Options{"sensing": "skip", "cost": 0.3}), 4)
 			all := sense.Sensor{Name: "all", Cost: 0.3}
-			for _, v := range skip.task.Description.State {
+			for _, v := range skip.task.Description.Visible() {
 				all.Fields = append(all.Fields, v.Name)
 			}
 			one := play(t, build(t, entry.ID, common, gym.Options{"sensing": "select", "sensors": sense.Sensors{all}}), 4)

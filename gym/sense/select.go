@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/printed"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -37,16 +36,11 @@ func (s *selection) Fit(f *gym.Fitting) error {
 	return new(skip).Fit(f)
 }
 
-const (
-	maxSensors = 256
-	maxPrice   = 1e12
-)
-
 // oneForEach shares the price of one look.
 func oneForEach(variables []gym.Variable) ([]gym.Sensor, error) {
 	names := parts(variables)
-	if len(names) > maxSensors {
-		return nil, fmt.Errorf("%d variables would make more than %d sensors; group them", len(names), maxSensors)
+	if len(names) > gym.MaxSensors {
+		return nil, fmt.Errorf("%d variables would make more than %d sensors; group them", len(names), gym.MaxSensors)
 	}
 	var all Sensors
 	for _, name := range names {
@@ -164,16 +158,13 @@ func (all *Sensors) UnmarshalJSON(text []byte) error {
 }
 
 func (all *Sensors) checkName(name string) error {
-	const longest = 100
 	switch {
-	case len(*all) == maxSensors:
-		return fmt.Errorf("there may be at most %d", maxSensors)
-	case name == "" || len(name) > longest || printed.Name(name) != name:
-		return fmt.Errorf("a name must be 1 to %d bytes of plain text, not %.40q", longest, name)
+	case len(*all) == gym.MaxSensors:
+		return fmt.Errorf("there may be at most %d", gym.MaxSensors)
 	case slices.ContainsFunc(*all, func(s Sensor) bool { return s.Name == name }):
 		return fmt.Errorf("%s is given twice", name)
 	}
-	return nil
+	return gym.CheckName(name)
 }
 
 func readSensor(name string, text json.RawMessage) (Sensor, error) {
@@ -190,8 +181,8 @@ func readSensor(name string, text json.RawMessage) (Sensor, error) {
 	if decoder.Decode(target) != nil || read.Cost == nil {
 		return Sensor{}, fmt.Errorf(`must be a price, or {"cost": price, "fields": [names]}, not %.60s`, text)
 	}
-	if *read.Cost < 0 || *read.Cost > maxPrice {
-		return Sensor{}, fmt.Errorf("must have a price from 0 to %g, not %v", maxPrice, *read.Cost)
+	if *read.Cost < 0 || *read.Cost > gym.MaxPrice {
+		return Sensor{}, fmt.Errorf("must have a price from 0 to %g, not %v", gym.MaxPrice, *read.Cost)
 	}
 	if read.Fields != nil && len(read.Fields) == 0 {
 		return Sensor{}, errors.New("has no fields")

@@ -1,10 +1,6 @@
 package tabular
 
-import (
-	"slices"
-
-	"github.com/peekgym/peekgym/gym"
-)
+import "github.com/peekgym/peekgym/gym"
 
 // Readings is a table of what a source of information shows, in compressed rows.
 // Row r shows Names[Reading[k]] with Chance[k], for k from First[r] up to First[r+1]. Each row sums to 1.
@@ -45,10 +41,18 @@ func PartialOf(task *gym.Task) (*Partial, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.partial(task), nil
+	p := h.partial(task)
+	if p.SeenAtReset {
+		exact := h.inEachRegime(nil)
+		for i, offered := range task.Sight.Sensors {
+			p.Gauges = append(p.Gauges, Gauge{offered.Name, task.Fees.BySensor[i], exact})
+		}
+	}
+	return p, nil
 }
 
-// Sketch is [PartialOf] unchecked, for names and pictures. It is nil for a task with no tables.
+// Sketch is for names and pictures. Unlike [PartialOf] it checks nothing, and has only the gauges that are the model's own.
+// It is nil for a task with no tables.
 func Sketch(task *gym.Task) *Partial {
 	if h := hiddenOf(task.Dynamics); h != nil {
 		return h.partial(task)
@@ -58,19 +62,27 @@ func Sketch(task *gym.Task) *Partial {
 
 func (h *Hidden) partial(task *gym.Task) *Partial {
 	p := &Partial{Model: h.model, Shown: h.shown, Regimes: h.regimes, Signal: h.signal}
-	if h.signal != nil {
+	if task.Sight.Readings == nil {
+		p.SeenAtReset = h.signal == nil
 		return p
 	}
-	p.SeenAtReset = task.Sight.Readings == nil
 	for i, offered := range task.Sight.Sensors {
-		gauge := Gauge{Name: offered.Name, Fee: task.Fees.BySensor[i]}
-		own := slices.IndexFunc(h.sensors, func(s *sensor) bool { return s.name == offered.Name })
-		if p.SeenAtReset || own < 0 {
-			gauge.Readings = h.inEachRegime(nil)
-		} else {
-			gauge.Readings = h.sensors[own].readings
+		for _, own := range h.sensors {
+			if own.name == offered.Name {
+				p.Gauges = append(p.Gauges, Gauge{own.name, task.Fees.BySensor[i], own.readings})
+			}
 		}
-		p.Gauges = append(p.Gauges, gauge)
 	}
 	return p
+}
+
+// Locate returns the whole state that the dynamics' variables stand for.
+func (p *Partial) Locate(variables []float64) int {
+	switch {
+	case p.Signal != nil:
+		return int(variables[1])
+	case p.Regimes != nil:
+		return int(variables[1])*len(p.Shown) + int(variables[0])
+	}
+	return int(variables[0])
 }

@@ -19,21 +19,19 @@ def options_for(name, sensing):
 
 
 def valid_pairs():
-    for name in IDS:
-        continuous = "Pendulum" in name or "CartPole" in name
-        yield from ((name, sensing) for sensing in SENSINGS if continuous or sensing != "noise")
+    return [(name, sensing) for name in IDS for sensing in SENSINGS]
 
 
 @pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|imum value is -?infinity)")
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("name", "sensing"), list(valid_pairs()))
+@pytest.mark.parametrize(("name", "sensing"), valid_pairs())
 def test_check_env(name, sensing):
     with gym.make(name, **options_for(name, sensing)) as env:
         check_env(env.unwrapped)
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize(("name", "sensing"), list(valid_pairs()))
+@pytest.mark.parametrize(("name", "sensing"), valid_pairs())
 def test_vector_equals_sync(name, sensing, mode, where):
     options = options_for(name, sensing) | {"max_episode_steps": 6} | where
     ours = gym.make_vec(name, 3, autoreset_mode=mode, **options)

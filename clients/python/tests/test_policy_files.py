@@ -12,7 +12,7 @@ import peekgym
 
 CASES = [
     *((task, f"-o sensing={sensing}") for task in ("Pendulum-v1", "CartPole-v1") for sensing in SENSINGS),
-    *(("FrozenLake-v1", f"-o sensing={sensing}") for sensing in SENSINGS if sensing != "noise"),
+    *(("FrozenLake-v1", f"-o sensing={sensing}") for sensing in SENSINGS),
     ("ChainInterval-v0", "-o flat_actions=true"),
     ("PendulumSkip-v0", "-o show_age=false -s history=0 -s sample_looks=false"),
     ("PendulumGust-v0", "-o sensing=interval -s history=3 -s sample_looks=true"),

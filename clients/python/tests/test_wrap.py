@@ -237,9 +237,11 @@ def test_noise_takes_its_scales_from_the_bounds_or_says_that_it_cannot():
         assert 0.7 < max(np.abs(errors)) <= 1
     with pytest.raises(peekgym.InvalidInput, match=r"field 1, which has no bounds.*noise_scale"):
         peekgym.wrap(cartpole(), sensing="noise")
-    for kind in ("image", "dict", "discrete"):
+    for kind in ("image", "dict"):
         with pytest.raises(peekgym.InvalidInput, match="sensing=noise needs"):
             peekgym.wrap(Shapes(OBSERVATIONS[kind]), sensing="noise", noise_scale=1)
+    with pytest.raises(peekgym.InvalidInput, match="noise_scale is for a continuous state"):
+        peekgym.wrap(Shapes(OBSERVATIONS["discrete"]), sensing="noise", noise_scale=1)
     space = spaces.Dict(a=spaces.Box(0, 1, (2,)), b=spaces.Box(0, 9, (1,), np.int64))
     with peekgym.wrap(Shapes(space), sensing="noise", noise_scale={"a": [0.5, 0], "b": 2}) as env:
         assert env.observation_space["a"].high.tolist() == [1.5, 1]

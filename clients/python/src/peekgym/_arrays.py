@@ -16,7 +16,7 @@ from peekgym._tables import Tables
 from peekgym.errors import InvalidInput
 
 Array = NDArray[Any]
-_KEYS = ("P", "R", "states", "actions", "start", "terminal", "discount", "idle")
+_KEYS = ("P", "R", "states", "actions", "start", "terminal", "discount", "idle", "sensors")
 _P_SHAPES = (
     "P must be an array of shape (actions, states, states), or a list with a (states, states) matrix for each action"
 )
@@ -229,6 +229,8 @@ def _lay_out(actions: Sequence[_Action], rest: Mapping[str, Any], max_ticks: int
         "discount": None if rest.get("discount") is None else float(_numbers(rest["discount"], "discount")),
         "max_ticks": max_ticks,
     }
+    if rest.get("sensors") is not None:
+        header["sensors"] = _plain.sensors(rest["sensors"])
     try:
         line = json.dumps(header, allow_nan=False)
     except ValueError:

@@ -9,7 +9,7 @@ import contextlib
 import enum
 import json
 import math
-from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from decimal import Decimal
 from fractions import Fraction
@@ -135,6 +135,7 @@ def _model(model: Mapping[Any, Any]) -> dict[Any, Any]:
         given = model.get("states")
         states = _States(_first_index(model["actions"]) if given is None else given)
         readers = {"start": states.row, "terminal": states.some, "idle": _scalar}
+        readers |= {"sensors": sensors, "regimes": states.regimes}
         parts = dict(model)
         parts["states"] = states.plain
         parts["actions"] = states.actions(model["actions"])
@@ -162,6 +163,46 @@ def _distinct(labels: Iterable[Any]) -> list[Any]:
             raise InvalidInput(f"duplicate label: state {_quoted(label)}")
         by_name[name(label)] = label
     return list(by_name.values())
+
+
+def _records(kind: str, records: Any, readers: Mapping[str, Callable[[Any], Any]]) -> Any:
+    """Converts {name: {key: value}}, with a reader for some of the keys."""
+    if not isinstance(records, Mapping):
+        return _data(records)
+    converted = []
+    for label, record in records.items():
+        if not isinstance(record, Mapping):
+            converted.append(_data(record))
+            continue
+        parts = {}
+        for key, value in record.items():
+            with _within(f"{kind} {_quoted(label)}: {key}"):
+                parts[key] = readers.get(key, _data)(value)
+        converted.append(parts)
+    return _by_name(records, converted)
+
+
+def sensors(given: Any) -> Any:
+    """Returns a model's sensors in JSON's types."""
+    return _records("sensor", given, {"readings": _readings})
+
+
+def _readings(value: Any) -> Any:
+    """Converts a sensor's rows. A DataFrame has a row for each state, and a column for each reading."""
+    if _is_frame(value):
+        return _by_name(value.index, [_by_name(value.columns, _data(row)) for row in value.to_numpy()])
+    if is_sparse(value):
+        return _data(value.toarray())
+    if isinstance(value, Mapping) or _is_series(value):
+        return _by_name(value.keys(), [_row_of_names(row) for _, row in value.items()])
+    return _data(value)
+
+
+def _row_of_names(value: Any) -> Any:
+    """Converts one reading or regime, or the probabilities of several."""
+    if _is_series(value):
+        return _by_name(value.index, _data(value.to_numpy()))
+    return _data(value)
 
 
 class _States:
@@ -203,6 +244,13 @@ class _States:
                 else:
                     parts[key] = readers.get(key, _data)(value)
         return parts
+
+    def regimes(self, regimes: Any) -> Any:
+        readers = {"actions": self._replaced_actions, "next": _row_of_names}
+        return _records("regime", regimes, readers)
+
+    def _replaced_actions(self, actions: Any) -> Any:
+        return self.actions(actions) if isinstance(actions, Mapping) else _data(actions)
 
     def _is_thin(self, rewards: Any, action: Mapping[Any, Any]) -> bool:
         """Says whether a matrix of rewards means the same without its zeros, and those that are never paid."""

@@ -1,0 +1,297 @@
+package tabular_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/gymtest"
+	"github.com/peekgym/peekgym/gym/sense"
+	"github.com/peekgym/peekgym/gym/tabular"
+)
+
+const states, actions = 3, 2
+
+// chances draws a distribution in which some entries are 0.
+func chances(random *gym.Stream, count int) []float64 {
+	all := make([]float64, count)
+	all[random.Below(count)] = 0.2
+	sum := 0.0
+	for i := range all {
+		all[i] += max(0, random.Float64()-0.25)
+		sum += all[i]
+	}
+	for i := range all {
+		all[i] /= sum
+	}
+	return all
+}
+
+func randomRows(random *gym.Stream) func(state, action int) []tabular.Outcome {
+	var rows [states][actions][]tabular.Outcome
+	for row := range states * actions {
+		own := &rows[row/actions][row%actions]
+		for next, p := range chances(random, states) {
+			*own = append(*own, tabular.Outcome{Probability: p, Next: int32(next), Reward: random.Signed()})
+		}
+	}
+	return func(state, action int) []tabular.Outcome { return rows[state][action] }
+}
+
+func randomReadings(random *gym.Stream, rows, count int) *tabular.Readings {
+	readings := &tabular.Readings{Names: tabular.Numbered(count)}
+	for range rows {
+		for reading, p := range chances(random, count) {
+			readings.Add(reading, p)
+		}
+		readings.EndRow()
+	}
+	return readings
+}
+
+// bySignal tells from a reward all that it was paid for.
+type bySignal struct{}
+
+func (bySignal) Reward(state, action, next, signal int) float64 {
+	return float64(1000*state + 100*action + 10*next + signal)
+}
+
+// built is a Config of dynamics that exist already.
+type built struct{ dynamics gym.Dynamics }
+
+func (b *built) Build() (gym.Dynamics, error) { return b.dynamics, nil }
+
+func catalogOf(kinds map[string]gym.Dynamics) gym.Catalog {
+	catalog := gym.Catalog{Sensings: sense.All()}
+	for id, dynamics := range kinds {
+		catalog = catalog.With(gym.Entry{ID: id, Config: func() gym.Config { return &built{dynamics} }})
+	}
+	return catalog
+}
+
+func randomKinds(seed int) map[string]gym.Dynamics {
+	random := new(gym.Stream(seed))
+	header := tabular.Header{States: tabular.Numbered(states), Actions: tabular.Numbered(actions), Starts: chances(random, states), Idle: tabular.NoIdle}
+	var all []tabular.Regime
+	for i, start := range chances(random, 3) {
+		all = append(all, tabular.Regime{Name: fmt.Sprint("r", i), Start: start, Next: chances(random, 3), Row: randomRows(random)})
+	}
+	all[2].Next = nil
+	withSensors := func(h *tabular.Hidden) *tabular.Hidden {
+		return h.WithSensor("rough", 0.25, randomReadings(random, states, 2)).WithSensor("exact", 2, nil).
+			WithSensor("wide", 0, randomReadings(random, states, 4))
+	}
+	plain, regimes := tabular.New(header, randomRows(random)), tabular.NewRegimes(header, all)
+	return map[string]gym.Dynamics{
+		"plain": plain, "regimes": regimes, "sensors": withSensors(tabular.NewHidden(plain)), "both": withSensors(regimes),
+		"signal": tabular.NewSignalled(plain, randomReadings(random, states*actions, 4), nil),
+	}
+}
+
+func TestHiddenTasksConform(t *testing.T) {
+	catalog := catalogOf(randomKinds(1))
+	for _, id := range []string{"both", "signal"} {
+		for i, variant := range gymtest.Variants(t, catalog, id) {
+			gymtest.Env(t, variant.Make, variant.Make, gymtest.Modes[i%len(gymtest.Modes)])
+		}
+	}
+}
+
+// A filter that knows only PartialOf and Looking must foresee the true state, in each lane, as well as it claims to.
+// That holds the start, the ticks, the readings, the losses and the budget to what those two say.
+func TestABeliefFromTheTablesIsCalibrated(t *testing.T) {
+	for seed := range 2 {
+		kinds := randomKinds(seed)
+		for id := range kinds {
+			catalog := catalogOf(map[string]gym.Dynamics{id: kinds[id]})
+			if id != "signal" {
+				catalog.Entries[0].Example = gym.Options{"cost": 0.5}
+			}
+			for _, variant := range gymtest.Variants(t, catalog, id) {
+				t.Run(fmt.Sprint(seed, "/", id, "/", variant.Name), func(t *testing.T) {
+					looking, err := variant.Task.Looking()
+					if variant.Task.Sight.Delay > 0 {
+						require.ErrorContains(t, err, "delay")
+						return
+					}
+					require.NoError(t, err)
+					partial, err := tabular.PartialOf(variant.Task)
+					require.NoError(t, err)
+					checkCalibration(t, variant.Task, partial, looking)
+				})
+			}
+		}
+	}
+}
+
+// surprise sums how far events fall from their forecast chances.
+type surprise struct{ excess, variance float64 }
+
+func (s *surprise) add(happened bool, chance float64) {
+	s.excess -= chance
+	if happened {
+		s.excess++
+	}
+	s.variance += chance * (1 - chance)
+}
+
+// filter follows one lane.
+type filter struct {
+	*tabular.Partial
+	*gym.Looking
+	belief   []float64
+	readings []int32
+	left     float64
+}
+
+func chanceOf(r *tabular.Readings, row int, reading int32) float64 {
+	for k := r.First[row]; k < r.First[row+1]; k++ {
+		if r.Reading[k] == reading {
+			return r.Chance[k]
+		}
+	}
+	return 0
+}
+
+// weigh returns the chance of what was seen.
+func (f *filter) weigh(likelihood func(state int) float64) (sum float64) {
+	for state := range f.belief {
+		f.belief[state] *= likelihood(state)
+		sum += f.belief[state]
+	}
+	for state := range f.belief {
+		f.belief[state] /= sum
+	}
+	return sum
+}
+
+func (f *filter) tick(action int) {
+	next := make([]float64, len(f.belief))
+	for state, p := range f.belief {
+		for _, o := range f.Model.Outcomes(state, action) {
+			next[o.Next] += p * o.Probability
+		}
+	}
+	f.belief = next
+}
+
+// likelihood is that of a gauge's field, and of its arrival if that is shown.
+func (f *filter) likelihood(gauge, state int, accuracy float64, reading int32, arrived bool) float64 {
+	fresh := chanceOf(f.Gauges[gauge].Readings, state, reading)
+	comes := 1 - f.Loss
+	switch {
+	case f.Rough && accuracy == 0:
+		return 1 / float64(len(f.Shown))
+	case f.Rough:
+		fresh = accuracy*fresh + (1-accuracy)/float64(len(f.Shown))
+	case accuracy == 0:
+		comes = 0
+	}
+	stale := 0.0
+	if reading == f.readings[gauge] {
+		stale = 1 - comes
+	}
+	switch {
+	case !f.ShowsArrival:
+		return comes*fresh + stale
+	case arrived:
+		return comes * fresh
+	}
+	return stale
+}
+
+// forecast holds each value of a gauge's field against its chance.
+func (f *filter) forecast(surprises map[[3]int]*surprise, gauge int, accuracy float64, reading int32, arrived bool) {
+	for value := range len(f.Gauges[gauge].Readings.Names) {
+		chance := 0.0
+		for state, p := range f.belief {
+			chance += p * f.likelihood(gauge, state, accuracy, int32(value), true)
+		}
+		entry(surprises, [3]int{1 + gauge, value, int(4 * accuracy)}).add(int(reading) == value && (arrived || !f.ShowsArrival), chance)
+	}
+}
+
+func entry(surprises map[[3]int]*surprise, key [3]int) *surprise {
+	if surprises[key] == nil {
+		surprises[key] = new(surprise)
+	}
+	return surprises[key]
+}
+
+func (f *filter) follow(t *testing.T, surprises map[[3]int]*surprise, move gym.Move, observation []float32) (fee float64) {
+	for range move.Ticks {
+		f.tick(int(move.Controls[0]))
+	}
+	readings, arrived := make([]int32, len(f.readings)), make([]bool, len(f.readings))
+	f.Decode(readings, arrived, observation)
+	chance := 1.0
+	if f.Signal != nil {
+		chance = f.weigh(func(state int) float64 { return chanceOf(f.Signal, int(move.Controls[0])*states+state, readings[0]) })
+	}
+	for g, gauge := range f.Gauges {
+		accuracy := min(move.Accuracy[g], f.left)
+		f.left -= accuracy
+		fee += accuracy * gauge.Fee
+		f.forecast(surprises, g, accuracy, readings[g], arrived[g])
+		chance *= f.weigh(func(state int) float64 { return f.likelihood(g, state, accuracy, readings[g], arrived[g]) })
+	}
+	if !(chance > 0) {
+		t.Fatalf("the tables rule out %v after %+v", observation, move)
+	}
+	f.readings = readings
+	return fee
+}
+
+func checkCalibration(t *testing.T, task *gym.Task, partial *tabular.Partial, looking *gym.Looking) {
+	const lanes, longest = 600, 2
+	env, err := task.New(gym.Batch{Lanes: lanes})
+	require.NoError(t, err)
+	truths := make([]int, lanes)
+	env.Film(lanes, func(lane int, m gym.Moment) { truths[lane] = partial.Locate(m.State) })
+	spec := env.Spec()
+	out, sensors := gym.NewResult(spec), len(task.Sight.Sensors)
+	require.NoError(t, env.Reset(gym.Seeded(7), out))
+	observation := func(lane int) []float32 { return out.Observation[lane*task.Sight.Observation.Width():] }
+
+	filters := make([]filter, lanes)
+	for lane := range filters {
+		f := &filters[lane]
+		*f = filter{partial, looking, append([]float64(nil), partial.Model.Starts...), make([]int32, sensors), looking.MaxLooks}
+		f.Decode(f.readings, make([]bool, sensors), observation(lane))
+		if f.SeenAtReset {
+			f.weigh(func(state int) float64 { return chanceOf(f.Gauges[0].Readings, state, f.readings[0]) })
+		}
+	}
+	random, width := gym.Stream(3), task.Sight.Action.Width()
+	rows, moves := make([]float32, lanes*width), make([]gym.Move, lanes)
+	for range task.Rules.MaxTicks / longest {
+		for lane := range moves {
+			moves[lane] = gym.Move{Controls: []float32{float32(random.Below(actions))}, Ticks: 1}
+			if task.Sight.MultiTick {
+				moves[lane].Ticks += random.Below(longest)
+			}
+			for range sensors {
+				moves[lane].Accuracy = append(moves[lane].Accuracy, looking.Accuracies[random.Below(len(looking.Accuracies))])
+			}
+			looking.Encode(rows[lane*width:][:width], moves[lane])
+		}
+		require.NoError(t, env.Step(rows, out))
+		// Within one step the lanes are independent.
+		surprises := map[[3]int]*surprise{}
+		for lane := range filters {
+			fee := filters[lane].follow(t, surprises, moves[lane], observation(lane))
+			if cost := spec.Outcome(out, lane).Cost; cost != fee {
+				t.Fatalf("%+v cost %v, not %v", moves[lane], cost, fee)
+			}
+			for state, p := range filters[lane].belief {
+				entry(surprises, [3]int{0, state, int(3 * p)}).add(truths[lane] == state, p)
+			}
+		}
+		for key, s := range surprises {
+			require.LessOrEqual(t, math.Abs(s.excess), 5*math.Sqrt(max(s.variance, 0))+2, key)
+		}
+	}
+}
