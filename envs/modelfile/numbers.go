@@ -4,9 +4,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
-const largestNumber = 1e100
+const largestNumber = tabular.LargestNumber
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

@@ -187,8 +187,8 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		sound + "O: R\n1 0\n.5 .49998\n0 1":   `line 8: the probabilities of O for action "R" and state "mid" sum to 0.99998, not 1`,
 		sound + "R: R 1 2 3":                  `line 6: R: R needs a colon and a state, but found "1"`,
 		sound + "R: R : * : * 1":              "line 6: R: R : * : * needs 2 numbers, one for each observation, but has 1",
-		sound + "R: R : * : * : * -inf":       `line 6: "-inf" is not a finite number`,
-		sound + "R: R : * : * : * 1e999":      `line 6: "1e999" is not a finite number`,
+		sound + "R: R : * : * : * -inf":       `line 6: expected a number within ±1e+100, but found "-inf"`,
+		sound + "R: R : * : * : * 1e300":      `line 6: expected a number within ±1e+100, but found "1e300"`,
 		sound + "R: R : * : * : * 1_0":        `line 6: expected a number, but found "1_0"`,
 	} {
 		_, err := Parse([]byte(text), nil)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 // word is a name, a number, a colon or a star. Its text is empty at the end of the file.
@@ -128,8 +129,8 @@ func (s *scanner) number() (float64, error) {
 		w.text += s.take().text
 	}
 	value, err := strconv.ParseFloat(w.text, 64)
-	if math.IsInf(value, 0) || math.IsNaN(value) {
-		return 0, onLine(w.line, "%v is not a finite number", w)
+	if math.Abs(value) > tabular.LargestNumber || math.IsNaN(value) {
+		return 0, onLine(w.line, "expected a number within ±%g, but found %v", tabular.LargestNumber, w)
 	}
 	// Go also reads hexadecimal and underscores.
 	if err != nil || strings.ContainsAny(w.text, "xX_") {

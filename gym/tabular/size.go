@@ -15,6 +15,8 @@ const (
 	MaxRows = 1 << 22
 	// MaxValues counts an alias or a wildcard as all that it stands for.
 	MaxValues = 1 << 24
+	// LargestNumber keeps sums of rewards finite.
+	LargestNumber = 1e100
 )
 
 // DefaultMaxTicks is the time limit of a model that a user writes.
