@@ -135,7 +135,9 @@ func checkPlayable(task *gym.Task) error {
 
 // Finite is for an agent that times its looks at a task with numbered states and controls. The error says what the task lacks.
 func Finite(task *gym.Task) (*gym.Timing, error) {
-	if task.Description.Observation.Kind != gym.Discrete || task.Description.Control.Kind != gym.Discrete {
+	// Readings make several fields of one numbered state, and Timing says what is wrong with them.
+	numbered := task.Description.Observation.Kind == gym.Discrete || task.Sight.Readings != nil
+	if !numbered || task.Description.Control.Kind != gym.Discrete {
 		return nil, errors.New("it needs a task with finitely many states")
 	}
 	timing, err := task.Timing()

@@ -133,3 +133,24 @@ func TestEachSensorsTimelineShowsWhatBecameOfItsLooks(t *testing.T) {
 	require.NotContains(t, []color.NRGBA{render.Orange, render.Paper, render.Grey}, at(1, 2), "on its way")
 	require.Equal(t, 3, scene.Bought)
 }
+
+func TestFramesShowTheRegimeAndTheReadings(t *testing.T) {
+	const model = "{states: 2, actions: {go: }, regimes: {wet: , dry: }, sensors: {ear: {cost: 1, readings: [hum, knock]}, eye: 1}}"
+	p, frames := painter(t, "Tabular-v0", gym.Options{"model": model}, 300), map[string]bool{}
+	paint := func(state, seen []float64) *image.RGBA {
+		scene := new(render.Scene)
+		scene.Add(gym.Moment{State: state, Seen: seen, Looks: make([]gym.Look, 2)})
+		frame := p.Paint(scene)
+		frames[string(frame.Pix)] = true
+		return frame
+	}
+	for regime := range 2 {
+		for reading := range 3 {
+			x, _ := centre(paint([]float64{1, float64(regime)}, []float64{float64(reading), 2}), render.Blue)
+			require.InDelta(t, 0.45, x, 0.02)
+		}
+	}
+	require.Len(t, frames, 6)
+	x, _ := centre(paint([]float64{1, 1}, []float64{1, 0}), render.Orange)
+	require.InDelta(t, -0.45, x, 0.1, "an exact sensor rings its state")
+}

@@ -21,7 +21,7 @@ func All() agents.Roster {
 }
 
 var clock = agents.Agent{Name: "clock", Doc: "Looks at the best fixed period", Revision: "0.2.0", New: func(task *gym.Task) (agents.Trainer, error) {
-	if tabular.Of(task.Dynamics) != nil {
+	if tabular.Whole(task.Dynamics) != nil {
 		return optimal.NewClock(task)
 	}
 	return planner.NewClock(task)

@@ -52,7 +52,7 @@ func (s scorer) score(ctx context.Context, task *gym.Task, arguments scoreArgume
 		ctx, cancel = context.WithTimeoutCause(ctx, patience, errors.New("there was no time to solve for it"))
 		defer cancel()
 	}
-	if tabular.Of(task.Dynamics) != nil {
+	if tabular.Whole(task.Dynamics) != nil {
 		select {
 		case s.places <- struct{}{}:
 			defer func() { <-s.places }()

@@ -16,7 +16,7 @@ func Score(ctx context.Context, task *gym.Task, agent string, episodes *agents.E
 	report := &agents.Report{Task: task.ID, Title: task.Title(), Agent: agent, Seed: episodes.Seed - uint64(tally.Episodes()), Objective: gym.Objective}
 	tally.Add(episodes)
 	report.Episodes, report.Scores = tally.Episodes(), tally.Scores()
-	if tabular.Of(task.Dynamics) == nil {
+	if tabular.Whole(task.Dynamics) == nil {
 		return report
 	}
 	solution, best, err := playOptimum(ctx, task, len(episodes.DiscountedReturn), episodes.Seed)

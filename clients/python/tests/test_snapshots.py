@@ -18,7 +18,7 @@ def play(env, steps):
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"])
 @pytest.mark.parametrize("make", [gym.make, functools.partial(gym.make_vec, num_envs=3)], ids=["single", "vector"])
-@pytest.mark.parametrize("name", ["PendulumGust-v0", "PendulumNoise-v0", "ChainInterval-v0"])
+@pytest.mark.parametrize("name", ["PendulumGust-v0", "PendulumNoise-v0", "ChainInterval-v0", "ChainDrift-v0"])
 def test_a_copy_carries_on_alike(name, make, clone, where):
     env = make(f"peekgym/{name}", **where)
     assert_same(clone(env).reset(seed=1), env.reset(seed=1))

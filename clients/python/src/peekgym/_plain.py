@@ -134,8 +134,13 @@ def _model(model: Mapping[Any, Any]) -> dict[Any, Any]:
     with _within("model"):
         given = model.get("states")
         states = _States(_first_index(model["actions"]) if given is None else given)
-        readers = {"start": states.row, "terminal": states.some, "idle": _scalar}
-        readers |= {"sensors": sensors, "regimes": states.regimes}
+        readers: dict[str, Callable[[Any], Any]] = {
+            "start": states.row,
+            "terminal": states.some,
+            "idle": _scalar,
+            "sensors": sensors,
+            "regimes": states.regimes,
+        }
         parts = dict(model)
         parts["states"] = states.plain
         parts["actions"] = states.actions(model["actions"])
