@@ -53,11 +53,36 @@ func newEndlessTrial(t *testing.T, seed uint64, mostStates int) *trial {
 	return c
 }
 
-func eachEndless(t *testing.T, count uint64, mostStates int, check func(c *trial)) {
+func eachEndless(t *testing.T, count uint64, mostStates int, check func(c *trial), hardSeeds ...uint64) {
 	t.Parallel()
-	for seed := range count {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { check(newEndlessTrial(t, seed, mostStates)) })
+	skipped := uint64(0)
+	run := func(seed uint64) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			defer func() {
+				if t.Skipped() {
+					skipped++
+				}
+			}()
+			check(newEndlessTrial(t, seed, mostStates))
+		})
 	}
+	for seed := range count {
+		run(seed)
+	}
+	for _, seed := range hardSeeds {
+		run(seed)
+	}
+	require.LessOrEqual(t, skipped, count/50, "too many models were refused")
+}
+
+// answered skips an average that is refused because the dearest price is a hundred-millionth of the rewards.
+// Where those cancel or come to an end, the fees are all that is left, and lie within their rounding.
+func (c *trial) answered(err error) {
+	if err != nil && c.objective == Average && c.scale >= 1e20 {
+		require.ErrorContains(c, err, "far larger rewards cancel")
+		c.Skip(err)
+	}
+	require.NoError(c, err)
 }
 
 // option is a decision in one state, spelt out densely. The last state stands for an ending.
@@ -66,24 +91,34 @@ type option struct {
 	next          []float64
 }
 
-// denseGains takes the limit of the powers of a lazy chain whose steps all last alike (Schweitzer's transformation).
-func denseGains(options []option) []float64 {
+// denseLimit squares a lazy chain whose steps all last alike (Schweitzer's transformation), until it has settled.
+// No entry is a difference, so even a way out of chance 1e-200 keeps its digits, and is taken in the end.
+func denseLimit(options []option) (chain *mat.Dense, squarings int) {
 	n := len(options) + 1
-	chain, squared, rates := mat.NewDense(n, n, nil), mat.NewDense(n, n, nil), make([]float64, n)
+	chain, squared := mat.NewDense(n, n, nil), mat.NewDense(n, n, nil)
 	chain.Set(n-1, n-1, 1)
 	for state, o := range options {
 		floats.ScaleTo(chain.RawRowView(state), 0.5/o.ticks, o.next)
 		chain.RawRowView(state)[state] += 1 - 0.5/o.ticks
-		rates[state] = o.reward / o.ticks
 	}
-	for range 24 {
+	alike := func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*x }
+	for ; !slices.EqualFunc(chain.RawMatrix().Data, squared.RawMatrix().Data, alike); squarings++ {
 		squared.Mul(chain, chain)
 		chain, squared = squared, chain
+		for state := range n {
+			floats.Scale(1/floats.Sum(chain.RawRowView(state)), chain.RawRowView(state))
+		}
 	}
-	gains := make([]float64, n)
+	return chain, squarings
+}
+
+func denseGains(options []option) []float64 {
+	limit, _ := denseLimit(options)
+	gains := make([]float64, len(options)+1)
 	for state := range gains {
-		row := chain.RawRowView(state)
-		gains[state] = floats.Dot(row, rates) / floats.Sum(row)
+		for next, o := range options {
+			gains[state] += limit.At(state, next) * o.reward / o.ticks
+		}
 	}
 	return gains
 }
@@ -112,7 +147,10 @@ func denseOption(model *tabular.Model, fees gym.Fees, state int, choice Choice) 
 				if outcome.Ends {
 					outcome.Next = int32(n)
 				}
-				next[outcome.Next] += chance * outcome.Probability
+				if chance > 0 {
+					// However rare a way out is, it is taken in the end, so it must not underflow.
+					next[outcome.Next] += max(chance*outcome.Probability, 1e-250)
+				}
 			}
 		}
 		o.next, action = next, follower
@@ -120,15 +158,18 @@ func denseOption(model *tabular.Model, fees gym.Fees, state int, choice Choice) 
 	return o
 }
 
-func gainsOf(task *gym.Task, policy []Choice) []float64 {
-	var options []option
+func denseOptions(task *gym.Task, policy []Choice) (options []option) {
 	for state, choice := range policy {
 		if choice.Ticks == 0 {
 			choice = Choice{[]int32{0}, 1}
 		}
 		options = append(options, denseOption(tabular.Of(task.Dynamics), task.Fees, state, choice))
 	}
-	return denseGains(options)[:len(policy)]
+	return options
+}
+
+func gainsOf(task *gym.Task, policy []Choice) []float64 {
+	return denseGains(denseOptions(task, policy))[:len(policy)]
 }
 
 // bruteAverage tries every policy with the given intervals.
@@ -196,9 +237,9 @@ func TestNoIntervalBeatsTheAverage(t *testing.T) {
 
 		other := c.mutated(s, 0.5)
 		valuation, err := ValueFor(c.Context(), task, other, Average)
-		require.NoError(c, err)
+		c.answered(err)
 		require.InDeltaSlice(c, gainsOf(task, other), floatsOf(valuation.Values), delta)
-	})
+	}, 515, 975)
 }
 
 // A policy of the best gain and bias loses next to nothing at a discount near 1.

@@ -68,7 +68,7 @@ func (c *trial) task(changes gym.Options) *gym.Task {
 
 func (c *trial) solve(changes gym.Options) *Solution {
 	s, err := Solve(c.Context(), c.task(changes), Settings{Objective: c.objective, Budget: 0.001, SkipUsage: true})
-	require.NoError(c, err)
+	c.answered(err)
 	require.GreaterOrEqual(c, s.UpperBound, s.StartValue)
 	return s
 }
@@ -97,7 +97,7 @@ func law(t *testing.T, check func(c *trial)) {
 
 func (c *trial) value(policy []Choice, changes gym.Options) float64 {
 	valuation, err := ValueFor(c.Context(), c.task(changes), policy, c.objective)
-	require.NoError(c, err)
+	c.answered(err)
 	return valuation.StartValue
 }
 

@@ -262,13 +262,13 @@ func (s *priceSweep) envelope(low, high float64) (pieces []piece) {
 	lines := slices.DeleteFunc(slices.Clone(s.tangents), func(t *tangent) bool { return math.IsInf(t.slope, 0) })
 	slices.SortStableFunc(lines, func(a, b *tangent) int { return cmp.Compare(a.slope, b.slope) })
 	for _, line := range lines {
-		if n := len(pieces); n > 0 && line.at(high) <= pieces[n-1].at(high)+line.tolerance(high) {
+		if n := len(pieces); n > 0 && line.at(high) <= pieces[n-1].at(high)+max(line.tolerance(high), pieces[n-1].tolerance(high)) {
 			continue
 		}
 		from := low
 		for len(pieces) > 0 {
 			last := &pieces[len(pieces)-1]
-			if last.at(last.from) > line.at(last.from)+last.tolerance(last.from) {
+			if last.at(last.from) > line.at(last.from)+max(last.tolerance(last.from), line.tolerance(last.from)) {
 				from = crossing(last.tangent, line)
 				last.to = from
 				break

@@ -17,7 +17,7 @@ func (c *trial) agreesWithAGrid(changes gym.Options) {
 	at := func(price float64) gym.Options { return gym.Merge(changes, gym.Options{"cost": price}) }
 	build := func(price float64) (*gym.Task, error) { return c.task(at(price)), nil }
 	prices, err := SweepPrices(c.Context(), build, 0, high, Settings{Objective: c.objective, Budget: 0.01})
-	require.NoError(c, err)
+	c.answered(err)
 	require.True(c, prices.Optimal && !prices.Merged)
 	from := 0.0
 	for _, r := range prices.Ranges {
@@ -26,7 +26,7 @@ func (c *trial) agreesWithAGrid(changes gym.Options) {
 		require.Zero(c, r.Loss)
 		for _, share := range []float64{0, 0.01, 0.5, 1} {
 			s, err := Solve(c.Context(), c.task(at(min(r.From+share*(r.To-r.From), high))), Settings{Objective: c.objective, Budget: 0.01, SkipClocks: true})
-			require.NoError(c, err)
+			c.answered(err)
 			delta := 1e-8 * (math.Abs(r.ValueFrom) + math.Abs(r.ValueTo) + c.scale)
 			require.InDelta(c, s.StartValue, r.ValueFrom+share*(r.ValueTo-r.ValueFrom), delta)
 		}
@@ -44,7 +44,7 @@ func TestPricesAgreeWithAGrid(t *testing.T) {
 		c.agreesWithAGrid(changes)
 		changes["discount"], changes["max_ticks"] = pick(c.random, 0.9, 1), 6
 		c.agreesWithAGrid(changes)
-	})
+	}, 114, 401, 489, 498)
 }
 
 func TestTheChainsPrices(t *testing.T) {

@@ -179,8 +179,9 @@ func (p *problem) withoutEndings(t tabular.Table, bonus float64) (m matrix, rewa
 				m.chance = append(m.chance, t.Chance[k])
 			}
 		}
-		if decides {
-			reward[state] = t.Reward[state] + bonus
+		// What rounding leaves of a bonus that cancels a reward would pass for the model's smallest amount.
+		if sum := t.Reward[state] + bonus; decides && math.Abs(sum) > rounding*math.Abs(bonus) {
+			reward[state] = sum
 		}
 		m.first[state+1] = int32(len(m.next))
 	}

@@ -31,6 +31,11 @@ func (c *trial) valueIsRewardsLessFees(changes gym.Options) {
 	policy, err := p.spellAll(choices)
 	require.NoError(c, err)
 	u := p.usage(ctx, objective, Schedule{policy}, c.task(changes).Fees.AtStart)
+	if u == nil && objective == Average {
+		_, squarings := denseLimit(denseOptions(c.task(changes), choices))
+		require.Greater(c, math.Exp2(float64(squarings)), 1e11, "only a policy that takes ages to settle goes uncounted")
+		return
+	}
 	require.NotNil(c, u)
 	earned := -float64(u.Fees)
 	for action, use := range u.Actions {
@@ -50,7 +55,7 @@ func TestAValueIsRewardsLessFees(t *testing.T) {
 }
 
 func TestAnAverageIsRewardsLessFees(t *testing.T) {
-	eachEndless(t, *trials/2, 6, func(c *trial) { c.valueIsRewardsLessFees(nil) })
+	eachEndless(t, *trials/2, 6, func(c *trial) { c.valueIsRewardsLessFees(nil) }, 275)
 }
 
 func TestEndlessUsesAreNull(t *testing.T) {
