@@ -13,6 +13,7 @@ import (
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/checkpoint"
+	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 // UsualCheckpointPeriod leaves half a minute for the writing, before a minute's work is at stake.
@@ -29,6 +30,35 @@ type Checkpoint struct {
 	Parts []any
 	// Warn, if set, is told when one could not be written. The run goes on.
 	Warn func(error)
+
+	// safeAt is when the run began, or took its latest checkpoint.
+	safeAt atomic.Pointer[time.Time]
+}
+
+const (
+	// checkpointGrace is how long after an interrupt a checkpoint is given up, to leave time for the policy.
+	checkpointGrace = 1350 * time.Millisecond
+	// mostLost is the most work that is given up in order to stop in time.
+	mostLost = 2 * UsualCheckpointPeriod
+)
+
+// ErrNoTime is the cause of a [Checkpoint.Deadline].
+var ErrNoTime = errors.New("it would take too long after an interrupt")
+
+// Deadline returns a context that ends some time after ctx does, unless stopping then would lose over a minute's work.
+func (c *Checkpoint) Deadline(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	deadline, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	late, cancel := interrupt.Grace(ctx, grace)
+	stop := context.AfterFunc(late, func() {
+		if safeAt := c.safeAt.Load(); safeAt == nil || time.Since(*safeAt) <= mostLost {
+			end(ErrNoTime)
+		}
+	})
+	return deadline, func() {
+		stop()
+		cancel()
+		end(nil)
+	}
 }
 
 // Exists reports whether there is a run to carry on.
@@ -93,10 +123,13 @@ type keeper struct {
 	due   atomic.Bool
 	// stopped is true once an interrupt has been answered.
 	stopped bool
+	// deadline ends when a checkpoint is to be given up.
+	deadline context.Context
 }
 
-func (c *Checkpoint) open(task *gym.Task, now identity) (*keeper, error) {
-	k := &keeper{Checkpoint: c, identity: now}
+func (c *Checkpoint) open(deadline context.Context, task *gym.Task, now identity) (*keeper, error) {
+	c.safeAt.Store(new(time.Now()))
+	k := &keeper{Checkpoint: c, identity: now, deadline: deadline}
 	if !c.Exists() {
 		return k, nil
 	}
@@ -191,21 +224,28 @@ func (r *Run) Proceed(ctx context.Context) bool {
 	if !r.Due(ctx) {
 		return true
 	}
-	interrupted := ctx.Err() != nil
-	if k := r.keeper; k != nil && k.env != nil && !k.stopped {
-		k.stopped = interrupted
-		k.timer.Stop()
-		if err := k.save(); err != nil && k.Warn != nil {
-			k.Warn(fmt.Errorf("no checkpoint was written: %w", err))
-		}
-		k.schedule()
+	k := r.keeper
+	if k == nil || k.env == nil || k.stopped {
+		return ctx.Err() == nil
 	}
-	return !interrupted
+	k.timer.Stop()
+	if err := k.save(); err != nil && k.Warn != nil {
+		k.Warn(fmt.Errorf("no checkpoint was written: %w", err))
+	}
+	k.schedule()
+	// This checkpoint also answers an interrupt that came while it was written.
+	k.stopped = ctx.Err() != nil
+	return !k.stopped
 }
 
 func (k *keeper) save() (err error) {
 	if k.snapshot, err = k.env.Snapshot(); err != nil {
 		return err
 	}
-	return checkpoint.Write(k.Path, k.identity, k.parts)
+	taken := time.Now()
+	if err := checkpoint.Write(k.deadline, k.Path, k.identity, k.parts); err != nil {
+		return err
+	}
+	k.safeAt.Store(&taken)
+	return nil
 }

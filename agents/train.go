@@ -90,7 +90,9 @@ func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Traine
 		Agent: a.Name, Settings: settings.Values(trainer), Task: run.Task.ID, Options: run.Task.Options(), Fit: FitOf(run.Task), Seed: run.Seed,
 	}
 	if run.Checkpoint != nil {
-		run.keeper, err = run.Checkpoint.open(run.Task, identity{a.Name, a.Revision, t.Settings, t.Task, t.Options, t.Seed})
+		deadline, cancel := run.Checkpoint.Deadline(ctx, checkpointGrace)
+		defer cancel()
+		run.keeper, err = run.Checkpoint.open(deadline, run.Task, identity{a.Name, a.Revision, t.Settings, t.Task, t.Options, t.Seed})
 		if err != nil {
 			return nil, err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // serverGrace is how long after an interrupt a server may take to give its snapshot.
-const serverGrace = 1500 * time.Millisecond
+const serverGrace = time.Second
 
 // reach is source for a long run. It tries the server now, and lets no silence of the server's outlast an interrupt.
 func (p *place) reach(ctx context.Context, task *gym.Task) (agents.Source, error) {

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
+	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/printed"
 )
 
@@ -108,13 +111,29 @@ func (f *trainFlags) prepare(ctx context.Context, name string) (agents.Source, e
 	return f.place.reach(ctx, task)
 }
 
+// stopGrace leaves the process time to end within 2 s of an interrupt.
+const stopGrace = 1700 * time.Millisecond
+
 func (f *trainFlags) run(command *cobra.Command, args []string) error {
-	ctx := command.Context()
 	if f.out == "" {
 		return errors.New("--out needs a file's name")
 	}
 	f.checkpoint.Path = f.out + ".checkpoint"
-	source, err := f.prepare(ctx, args[0])
+	deadline, cancel := f.checkpoint.Deadline(command.Context(), stopGrace)
+	defer cancel()
+	_, err := interrupt.Abandon(deadline, func() (any, error) { return nil, f.train(command, args[0]) })
+	if !errors.Is(err, agents.ErrNoTime) {
+		return err
+	}
+	atomicfile.RemoveDrafts(f.out)
+	atomicfile.RemoveDrafts(f.checkpoint.Path)
+	newProgress(command).clear()
+	return fmt.Errorf("interrupted with no time to save the policy in %s%s", f.out, f.howToResume())
+}
+
+func (f *trainFlags) train(command *cobra.Command, name string) error {
+	ctx := command.Context()
+	source, err := f.prepare(ctx, name)
 	if err != nil {
 		return f.explain(ctx, err)
 	}
@@ -155,6 +174,8 @@ func (f *trainFlags) explain(ctx context.Context, failure error) error {
 }
 
 func (f *trainFlags) savePolicy(path string, trained *agents.Trained, task *gym.Task) error {
+	// The learner's memory is far quicker to use again than fresh memory is.
+	runtime.GC()
 	content, err := f.training.roster.Playable(trained, task)
 	if err != nil {
 		return err

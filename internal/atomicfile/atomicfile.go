@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,12 +23,18 @@ func Write(path string, content []byte) error {
 
 // Stream is Write for content that is not held in one piece.
 func Stream(path string, write func(io.Writer) error) error {
+	return StreamUntil(context.Background(), path, write)
+}
+
+// StreamUntil is Stream that ends within moments of the end of ctx: a small file is finished, and a large one given up.
+func StreamUntil(ctx context.Context, path string, write func(io.Writer) error) error {
 	file, err := draft(path)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
+	paced := &pacedWriter{ctx: ctx, file: file}
+	if err := cmp.Or(write(paced), paced.syncing.Wait(), file.Sync(), file.Close()); err != nil {
 		return cannotWrite(path, err)
 	}
 	return cannotWrite(path, os.Rename(file.Name(), path))

@@ -13,9 +13,9 @@ import (
 func Check(path string) error { return CheckRoom(context.Background(), path, 1) }
 
 // CheckRoom is Check for files of the given sizes, all at once, at path and beside it.
-// It writes them, since a count of free space knows nothing of quotas, or of a limit on one file's size.
+// It makes them, since a count of free space knows nothing of quotas, or of a limit on one file's size.
 func CheckRoom(ctx context.Context, path string, sizes ...int) error {
-	removeDrafts(path)
+	RemoveDrafts(path)
 	total := 0
 	for _, size := range sizes {
 		total += size
@@ -29,7 +29,11 @@ func CheckRoom(ctx context.Context, path string, sizes ...int) error {
 			return cannotWrite(path, err)
 		}
 		defer os.Remove(file.Name())
-		for left := size; left > 0 && err == nil && ctx.Err() == nil; left -= len(block) {
+		left := size
+		if allot(file, size) {
+			left = 0
+		}
+		for ; left > 0 && err == nil && ctx.Err() == nil; left -= len(block) {
 			_, err = file.Write(block[:min(left, len(block))])
 		}
 		if err := cmp.Or(err, file.Close()); err != nil {

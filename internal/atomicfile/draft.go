@@ -30,8 +30,8 @@ func draft(path string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(filepath.Dir(path), name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-// removeDrafts clears up after killed processes. Another file's draft may be in use, so it goes only once it is old.
-func removeDrafts(path string) {
+// RemoveDrafts clears up after killed processes, and writes that were given up. Another file's draft may be in use, so it goes only once it is old.
+func RemoveDrafts(path string) {
 	folder, own := filepath.Dir(path), draftsOf(path)
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {

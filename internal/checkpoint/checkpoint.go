@@ -7,6 +7,7 @@ package checkpoint
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -27,8 +28,8 @@ const (
 var errDamaged = errors.New("it is damaged: it does not match its checksum")
 
 // Write saves a header and some parts, whole or not at all.
-func Write(path string, header any, parts []any) error {
-	return atomicfile.Stream(path, func(file io.Writer) error {
+func Write(ctx context.Context, path string, header any, parts []any) error {
+	return atomicfile.StreamUntil(ctx, path, func(file io.Writer) error {
 		sum := crc32.NewIEEE()
 		w := bufio.NewWriter(io.MultiWriter(file, sum))
 		fmt.Fprintf(w, firstLine, version)

@@ -37,7 +37,7 @@ func read(path string, parts []any) error {
 func TestPartsComeBackOrAreRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	want := state{-3, []float32{1, float32(math.Inf(1))}, [][]entry{{{true, 0.1}, {false, 0}}, nil, {{true, 2}}}}
-	require.NoError(t, checkpoint.Write(path, "header", want.parts()))
+	require.NoError(t, checkpoint.Write(t.Context(), path, "header", want.parts()))
 	got := state{9, []float32{7, 7, 7}, [][]entry{{{true, 5}}}}
 	require.NoError(t, read(path, got.parts()))
 	require.Equal(t, want, got)

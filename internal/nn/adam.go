@@ -3,6 +3,7 @@ package nn
 import (
 	"math"
 
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
@@ -16,7 +17,7 @@ type Adam struct {
 
 // NewAdam makes an optimiser for so many parameters.
 func NewAdam(size int) *Adam {
-	return &Adam{Gradient: make([]float32, size), mean: make([]float32, size), square: make([]float32, size)}
+	return &Adam{Gradient: memory.Make[float32](size), mean: memory.Make[float32](size), square: memory.Make[float32](size)}
 }
 
 // AdamFootprint is the bytes of an optimiser for so many parameters.

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/rng"
 	"github.com/peekgym/peekgym/internal/vec"
 )
@@ -70,8 +71,13 @@ func (n Network) PassFootprint(samples int) int {
 // NewPass makes room for a batch. It rounds the number of samples up; the columns added are like any other.
 func (n Network) NewPass(samples int) *Pass {
 	samples = roundUp(samples)
-	matrix := func(rows int) vec.Matrix { return vec.RowMajor(make([]float32, rows*samples), rows, samples) }
-	p := &Pass{Network: n, spare: make([]float32, slices.Max(n[1:])*samples)}
+	room := memory.Make[float32](n.PassFootprint(samples) / 4)
+	matrix := func(rows int) vec.Matrix {
+		m := vec.RowMajor(room, rows, samples)
+		room = room[len(m.Data):]
+		return m
+	}
+	p := &Pass{Network: n, spare: matrix(slices.Max(n[1:])).Data}
 	for l, size := range n {
 		values := matrix(size + 1)
 		for i := range samples {

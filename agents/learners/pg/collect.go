@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/internal/memory"
 )
 
 // decision is one sample of a rollout.
@@ -87,7 +88,7 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 	n, fields := s.samples(), p.action.Width()
 	c := &collector{
 		rollout: rollout{
-			lanes: lanes, width: p.width, fields: fields, rows: make([]float32, 0, s.mostRows()*p.width), draws: make([]float32, n*fields),
+			lanes: lanes, width: p.width, fields: fields, rows: memory.Make[float32](s.mostRows() * p.width)[:0], draws: make([]float32, n*fields),
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
 			values: make([]float64, 0, s.mostRows()),
 		},

@@ -1,6 +1,9 @@
 package pg
 
-import "github.com/peekgym/peekgym/internal/vec"
+import (
+	"github.com/peekgym/peekgym/internal/memory"
+	"github.com/peekgym/peekgym/internal/vec"
+)
 
 // conjugateGradient approximates the x for which A·x is b. Its caller multiplies each direction by A.
 type conjugateGradient struct {
@@ -11,7 +14,7 @@ type conjugateGradient struct {
 }
 
 func newConjugateGradient(n int) *conjugateGradient {
-	return &conjugateGradient{x: make([]float32, n), residual: make([]float32, n), direction: make([]float32, n)}
+	return &conjugateGradient{x: memory.Make[float32](n), residual: memory.Make[float32](n), direction: memory.Make[float32](n)}
 }
 
 func (g *conjugateGradient) parts() []any {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/nn"
 )
 
@@ -20,7 +21,7 @@ func criticNetwork(width int, hidden []int) nn.Network {
 
 func newCritic(in *inputs, s *Settings) *critic {
 	network := criticNetwork(in.width, s.Hidden)
-	return &critic{in, s.newDescent(make([]float32, network.Size())), network.NewPass(s.descentChunk())}
+	return &critic{in, s.newDescent(memory.Make[float32](network.Size())), network.NewPass(s.descentChunk())}
 }
 
 func (c *critic) start(random *gym.Stream) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/parallel"
 	"github.com/peekgym/peekgym/internal/vec"
 )
@@ -56,7 +57,7 @@ type learner struct {
 func newLearner(ctx context.Context, s *Settings, c *collector, r rule) *learner {
 	l := &learner{
 		Settings: s, run: c.run, policy: c.policy, collector: c, warmUp: newWarmUp(c), rule: r, critic: newCritic(c.policy.inputs, s),
-		settled: make([]float32, len(c.policy.parameters)),
+		settled: memory.Make[float32](len(c.policy.parameters)),
 	}
 	l.updates = parallel.NewTeam(len(l.updated), func(_, network int) { l.update(ctx, network) })
 	return l
@@ -67,7 +68,9 @@ func (l *learner) parts() []any {
 	return slices.Concat(own, l.collector.parts(), l.warmUp.parts(), l.rule.parts(), l.critic.parts())
 }
 
-func (l *learner) tensors() agents.Tensors { return l.policy.tensors(l.settled) }
+func (l *learner) tensors() agents.Tensors {
+	return l.policy.tensors(l.settled, make([]float32, len(l.settled)))
+}
 
 // advance does the next piece of work.
 func (l *learner) advance() error {

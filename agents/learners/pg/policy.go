@@ -8,6 +8,7 @@ import (
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/nn"
 )
 
@@ -24,7 +25,7 @@ type policy struct {
 
 func newPolicy(task *gym.Task, hidden []int, history int) *policy {
 	p, size := layOut(task, hidden, history)
-	p.parameters = make([]float32, size)
+	p.parameters = memory.Make[float32](size)
 	return p
 }
 
@@ -127,15 +128,15 @@ func (p *pass) backward(gradient, parameters []float32) {
 	clear(p.logSlope)
 }
 
-// tensors uses the names of a PyTorch Sequential of Linear and Tanh modules.
-func (p *policy) tensors(parameters []float32) agents.Tensors {
+// tensors uses the names of a PyTorch Sequential of Linear and Tanh modules. The weights are put in room, which is as long as the parameters.
+func (p *policy) tensors(parameters, room []float32) agents.Tensors {
 	flat := func(values []float32) agents.Tensor {
 		return agents.Tensor{Shape: []int{len(values)}, Values: slices.Clone(values)}
 	}
 	tensors := agents.Tensors{"input.shift": flat(p.shift), "input.scale": flat(p.scale), "log_std": flat(parameters[p.network.Size():])}
 	for l := range p.network.Layers() {
 		layer, inputs := p.network.Layer(parameters, l), p.network[l]
-		weight := make([]float32, 0, layer.Rows*inputs)
+		weight := p.network.Layer(room, l).Data[:0]
 		var bias []float32
 		for i := range layer.Rows {
 			weight, bias = append(weight, layer.Row(i)[:inputs]...), append(bias, layer.Row(i)[inputs])

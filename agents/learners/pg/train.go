@@ -103,7 +103,8 @@ func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(*pol
 	if run.Steps == 0 {
 		return nil, err
 	}
-	return l.tensors(), err
+	// The run is over, so its memory can serve. Fresh memory would hold up an interrupt.
+	return p.tensors(l.settled, p.parameters), err
 }
 
 // Policy implements agents.Trainer.

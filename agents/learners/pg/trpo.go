@@ -47,7 +47,7 @@ func (s *TRPOSettings) Footprint(task *gym.Task) (bytes, policyValues int) {
 	const vectors = 5
 	p, size := layOut(task, s.Hidden, s.History)
 	passes := (s.samples()+chunk-1)/chunk + 1
-	// The allocator rounds each of these many small matrices up, by as much as a quarter.
+	// The allocator rounds each of these up, by as much as a quarter.
 	kept := passes * p.network.PassFootprint(chunk) * 5 / 4
 	return s.footprint(task) + kept + vectors*4*size + 8*s.samples(), size
 }

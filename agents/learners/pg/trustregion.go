@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/vec"
 )
 
@@ -50,7 +51,7 @@ func newTrustRegion(s *TRPOSettings, p *policy) *trustRegion {
 	size := len(p.parameters)
 	t := &trustRegion{
 		TRPOSettings: s, policy: p, trial: p.newPass(chunk), weight: 1 / float64(s.samples()),
-		sum: make([]float32, size), solver: newConjugateGradient(size), candidate: make([]float32, size),
+		sum: memory.Make[float32](size), solver: newConjugateGradient(size), candidate: memory.Make[float32](size),
 	}
 	order := make([]int, s.samples())
 	for i := range order {
