@@ -127,15 +127,23 @@ func TestABeliefFromTheTablesIsCalibrated(t *testing.T) {
 	}
 }
 
-// surprise sums how far events fall from their forecast chances.
-type surprise struct{ excess, variance float64 }
+// surprises sum, for each kind of event, how far they fall from their forecast chances.
+type surprises map[[3]int]struct{ excess, variance float64 }
 
-func (s *surprise) add(happened bool, chance float64) {
+func (all surprises) add(kind [3]int, happened bool, chance float64) {
+	s := all[kind]
 	s.excess -= chance
 	if happened {
 		s.excess++
 	}
 	s.variance += chance * (1 - chance)
+	all[kind] = s
+}
+
+func (all surprises) check(t *testing.T) {
+	for kind, s := range all {
+		require.LessOrEqual(t, math.Abs(s.excess), 5*math.Sqrt(max(s.variance, 0))+2, kind)
+	}
 }
 
 // filter follows one lane.
@@ -203,25 +211,16 @@ func (f *filter) likelihood(gauge, state int, accuracy float64, reading int32, a
 	return stale
 }
 
-// forecast holds each value of a gauge's field against its chance.
-func (f *filter) forecast(surprises map[[3]int]*surprise, gauge int, accuracy float64, reading int32, arrived bool) {
-	for value := range len(f.Gauges[gauge].Readings.Names) {
-		chance := 0.0
-		for state, p := range f.belief {
-			chance += p * f.likelihood(gauge, state, accuracy, int32(value), true)
-		}
-		entry(surprises, [3]int{1 + gauge, value, int(4 * accuracy)}).add(int(reading) == value && (arrived || !f.ShowsArrival), chance)
+// forecast holds each value of a gauge's field against its chance in the true state.
+func (f *filter) forecast(seen surprises, truth, gauge int, accuracy float64, reading int32, arrived bool) {
+	for value := range int32(len(f.Gauges[gauge].Readings.Names)) {
+		happened := reading == value && (arrived || !f.ShowsArrival)
+		chance := f.likelihood(gauge, truth, accuracy, value, true)
+		seen.add([3]int{gauge, int(4 * accuracy), int(4 * chance)}, happened, chance)
 	}
 }
 
-func entry(surprises map[[3]int]*surprise, key [3]int) *surprise {
-	if surprises[key] == nil {
-		surprises[key] = new(surprise)
-	}
-	return surprises[key]
-}
-
-func (f *filter) follow(t *testing.T, surprises map[[3]int]*surprise, move gym.Move, observation []float32) (fee float64) {
+func (f *filter) follow(t *testing.T, seen surprises, truth int, move gym.Move, observation []float32) (fee float64) {
 	for range move.Ticks {
 		f.tick(int(move.Controls[0]))
 	}
@@ -235,7 +234,7 @@ func (f *filter) follow(t *testing.T, surprises map[[3]int]*surprise, move gym.M
 		accuracy := min(move.Accuracy[g], f.left)
 		f.left -= accuracy
 		fee += accuracy * gauge.Fee
-		f.forecast(surprises, g, accuracy, readings[g], arrived[g])
+		f.forecast(seen, truth, g, accuracy, readings[g], arrived[g])
 		chance *= f.weigh(func(state int) float64 { return f.likelihood(g, state, accuracy, readings[g], arrived[g]) })
 	}
 	if !(chance > 0) {
@@ -267,6 +266,7 @@ func checkCalibration(t *testing.T, task *gym.Task, partial *tabular.Partial, lo
 	}
 	random, width := gym.Stream(3), task.Sight.Action.Width()
 	rows, moves := make([]float32, lanes*width), make([]gym.Move, lanes)
+	seen := surprises{}
 	for range task.Rules.MaxTicks / longest {
 		for lane := range moves {
 			moves[lane] = gym.Move{Controls: []float32{float32(random.Below(actions))}, Ticks: 1}
@@ -279,19 +279,18 @@ func checkCalibration(t *testing.T, task *gym.Task, partial *tabular.Partial, lo
 			looking.Encode(rows[lane*width:][:width], moves[lane])
 		}
 		require.NoError(t, env.Step(rows, out))
-		// Within one step the lanes are independent.
-		surprises := map[[3]int]*surprise{}
+		// A belief's errors last, so only those of one step are independent.
+		believed := surprises{}
 		for lane := range filters {
-			fee := filters[lane].follow(t, surprises, moves[lane], observation(lane))
+			fee := filters[lane].follow(t, seen, truths[lane], moves[lane], observation(lane))
 			if cost := spec.Outcome(out, lane).Cost; cost != fee {
 				t.Fatalf("%+v cost %v, not %v", moves[lane], cost, fee)
 			}
 			for state, p := range filters[lane].belief {
-				entry(surprises, [3]int{0, state, int(3 * p)}).add(truths[lane] == state, p)
+				believed.add([3]int{state, int(3 * p)}, truths[lane] == state, p)
 			}
 		}
-		for key, s := range surprises {
-			require.LessOrEqual(t, math.Abs(s.excess), 5*math.Sqrt(max(s.variance, 0))+2, key)
-		}
+		believed.check(t)
 	}
+	seen.check(t)
 }
