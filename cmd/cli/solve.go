@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/peekgym/peekgym/agents/solvers"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/settings"
@@ -22,7 +23,7 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 	show, chosen, how := printer(command), taskFlags(command, catalog), dp.Defaults()
 	command.Flags().StringVar(&how.Objective, "objective", how.Objective, "horizon, discounted, total or average; auto is horizon if max_ticks is given")
 	command.Flags().StringVar(&how.Search, "search", how.Search, "under interval: exhaustive, or unimodal as in the 1993 paper")
-	command.Flags().Float64Var(&how.Budget, "budget", how.Budget, "under plan and skip: the work to spend on the search, in `seconds` of a two-core machine")
+	command.Flags().Float64Var(&how.Budget, "budget", how.Budget, "the work to spend on a search of strings or of beliefs, in `seconds` of a two-core machine")
 	costs := command.Flags().Float64Slice("costs", nil, "find the prices of a look at which the plan changes, within `LOW,HIGH`, or from 0 up to one price")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := settings.Decode("flag", settings.Values(&how), &how); err != nil {
@@ -41,7 +42,8 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 		}
 		progress := newProgress(command)
 		progress.say("solving %s", task.Title())
-		solution, err := dp.Solve(command.Context(), task, how)
+		how.Progress = func(lower, upper float64) { progress.say("%s", solvers.Closing(task, lower, upper)) }
+		solution, err := solvers.Solve(command.Context(), task, how)
 		progress.clear()
 		if err != nil {
 			return err
@@ -66,7 +68,11 @@ func sweepPrices(command *cobra.Command, chosen *taskChoice, name string, costs 
 	defer progress.clear()
 	build := func(cost float64) (*gym.Task, error) {
 		progress.say("solving at a price of %.6g", cost)
-		return chosen.build(name, gym.Options{"cost": cost})
+		task, err := chosen.build(name, gym.Options{"cost": cost})
+		if err == nil && solvers.OnBeliefs(task) {
+			return nil, fmt.Errorf("--costs needs exact looks at the whole state, and %s must be planned on beliefs; solve it at each price", task.Title())
+		}
+		return task, err
 	}
 	return dp.SweepPrices(command.Context(), build, slices.Min(costs), slices.Max(costs), how)
 }

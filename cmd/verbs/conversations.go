@@ -12,7 +12,7 @@ import (
 // Conversations returns the verbs that put the agents at a client's service.
 func Conversations(roster agents.Roster) map[string]server.Conversation {
 	t := team{roster}
-	return map[string]server.Conversation{"train": t.train, "play": t.play, "bench": t.bench}
+	return map[string]server.Conversation{"train": t.train, "play": t.play, "bench": t.bench, "solve_aloud": solveAloud}
 }
 
 type team struct{ roster agents.Roster }

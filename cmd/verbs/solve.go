@@ -2,10 +2,14 @@ package verbs
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
+	"github.com/peekgym/peekgym/agents/solvers"
+	"github.com/peekgym/peekgym/agents/solvers/belief"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/settings"
@@ -15,6 +19,7 @@ type solveArguments struct {
 	dp.Settings
 	Expected string `json:"expected" doc:"whether to count the looks, fees and uses of each action" oneof:"always if_quick never"`
 	Arrays   bool   `json:"arrays" doc:"send the states' decisions and values as arrays"`
+	Aloud    bool   `json:"aloud" doc:"leave a search on beliefs to the conversation solve_aloud, and reply only with that"`
 }
 
 // manyStates is the size above which what is dear for each state is done only on request.
@@ -29,9 +34,16 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 		return nil, gym.Errorf(wire.SolveTimeout, "a budget of %g s is more than the %.0f s that this server allows", how.Budget, time.Until(deadline).Seconds()).In("budget")
 	}
 	how.SkipUsage = how.Expected == "never" || how.Expected == "if_quick" && solvesSoonerThanCounted(task)
-	solution, err := dp.Solve(ctx, task, how.Settings)
+	if how.Aloud && solvers.OnBeliefs(task) {
+		return map[string]bool{"aloud": true}, nil
+	}
+	found, err := solvers.Solve(ctx, task, how.Settings)
 	if err != nil {
 		return nil, err
+	}
+	solution, isExact := found.(*dp.Solution)
+	if !isExact {
+		return withText(found.(*belief.Solution)), nil
 	}
 	// The clocks' policies are not sent, so the reply need not keep them.
 	for _, clock := range []*dp.Clock{solution.EveryTick, solution.BestClock} {
@@ -49,6 +61,40 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 		dp.Listing
 		Text string `json:"text"`
 	}{solution.Listing(), solution.String()}, nil
+}
+
+// withText leaves the controller out, so that the reply need not keep it.
+func withText(s *belief.Solution) any {
+	return struct {
+		belief.Report
+		Text string `json:"text"`
+	}{s.Report, s.String()}
+}
+
+// solveAloud tells its client the bounds as they close, and returns what it has if the client asks it to stop.
+func solveAloud(ctx context.Context, d *server.Dialog, request wire.Job) (any, error) {
+	how := solveArguments{Settings: dp.Defaults(), Expected: "always"}
+	var changes wire.Options
+	if err := wire.Decode(request.Arguments, &changes); err != nil {
+		return nil, err
+	}
+	if err := settings.Decode("setting", changes, &how); err != nil {
+		return nil, gym.AsError(err, gym.BadOption)
+	}
+	task, err := d.Catalog.Task(request.Task, request.Options)
+	if err != nil {
+		return nil, err
+	}
+	var line atomic.Value
+	line.Store("solving " + task.Title())
+	how.SkipUsage = how.Expected == "never"
+	how.Progress = func(lower, upper float64) { line.Store(solvers.Closing(task, lower, upper)) }
+	go keepInTouch(ctx, d, func() string { return line.Load().(string) })
+	solution, err := belief.Solve(ctx, task, how.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return withText(solution), nil
 }
 
 func solvesSoonerThanCounted(task *gym.Task) bool {

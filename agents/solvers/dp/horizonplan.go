@@ -134,9 +134,9 @@ func (c *crew) horizonBound(ctx context.Context, value float64) float64 {
 }
 
 // planHorizon improves a timetable with free strings. It returns the best that it finds, and an upper bound on the start value.
-func (c *crew) planHorizon(ctx context.Context, t *timetable) (*timetable, float64) {
+func (c *crew) planHorizon(ctx context.Context, t *timetable, budget float64) (_ *timetable, bound float64, nearlyMeets bool) {
 	if !c.needStages(4) {
-		return t, math.Inf(1)
+		return t, math.Inf(1), false
 	}
 	// The best strings with no time limit are found for a fraction of the work, and serve until the end is near.
 	if endless := c.endlessPolicy(ctx, 0.35); endless != nil {
@@ -146,18 +146,30 @@ func (c *crew) planHorizon(ctx context.Context, t *timetable) (*timetable, float
 			t = picked
 		}
 	}
-	for width, cost := 1, 0; width <= c.widest(int(c.horizon)) && 3*cost/2 < c.remaining(0.85); width *= 2 {
-		before := c.spent()
-		searched, proved := c.searchStages(ctx, 0.85, width, t)
-		if searched == nil {
-			break
+	width, cost := 1, 0
+	search := func(share float64) (proved bool) {
+		for ; !proved && width <= c.widest(int(c.horizon)) && 3*cost/2 < c.remaining(share); width *= 2 {
+			before := c.spent()
+			var searched *timetable
+			if searched, proved = c.searchStages(ctx, 0.85, width, t); searched == nil {
+				return false
+			}
+			t, cost = searched, c.spent()-before
 		}
-		t, cost = searched, c.spent()-before
-		if proved {
-			return t, c.startValue(t.first())
-		}
+		return proved
 	}
-	return t, c.horizonBound(ctx, c.startValue(t.first()))
+	if search(firstShare) {
+		return t, c.startValue(t.first()), false
+	}
+	advice := c.seekAdvice(ctx, budget)
+	t = c.adoptStages(ctx, t, advice)
+	if advice.closes(c.startValue(t.first())) {
+		return t, advice.Bound, true
+	}
+	if search(0.85) {
+		return t, c.startValue(t.first()), false
+	}
+	return t, min(advice.Bound, c.horizonBound(ctx, c.startValue(t.first()))), false
 }
 
 // endlessPolicy returns good strings for the same task with no time limit, or nil if it finds none.

@@ -53,7 +53,7 @@ func (p *Prices) String() string {
 func (r PriceRange) plan() string {
 	var steps []string
 	for _, step := range r.Plan {
-		steps = append(steps, fmt.Sprintf("%s: %s/%v", short(step.State), runs(step.Actions), step.Interval))
+		steps = append(steps, fmt.Sprintf("%s: %s/%v", Short(step.State), Runs(step.Actions), step.Interval))
 	}
 	return strings.Join(steps, ", ")
 }

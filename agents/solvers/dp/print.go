@@ -49,7 +49,7 @@ func (s *Solution) tabulate(table io.Writer) {
 	rows := [][]string{{"state", "control action", "monitoring interval", s.valueName()}}
 	narrow := len(s.Values) <= across
 	for _, d := range s.States() {
-		rows = append(rows, []string{short(d.State), d.string(), d.Interval.String(), d.Value.string()})
+		rows = append(rows, []string{Short(d.State), d.string(), d.Interval.String(), d.Value.string()})
 		narrow = narrow && len(d.Actions) <= 1
 	}
 	if narrow {
@@ -90,7 +90,7 @@ func (s *Solution) outline(w io.Writer) {
 	var taken []string
 	for action, count := range takers {
 		if count > 0 {
-			taken = append(taken, fmt.Sprintf("%s in %d", short(s.header.Actions[action]), count))
+			taken = append(taken, fmt.Sprintf("%s in %d", Short(s.header.Actions[action]), count))
 		}
 	}
 	fmt.Fprintf(w, "control action\t%s\n", firstFew(taken))
@@ -103,7 +103,7 @@ func (s *Solution) outline(w io.Writer) {
 		name = "the likeliest start"
 	}
 	d := s.decision(start, s.header.States[start], Labels(s.header.Actions))
-	fmt.Fprintf(w, "%s, state %s\t%s, interval %v\n", name, short(d.State), d.string(), d.Interval)
+	fmt.Fprintf(w, "%s, state %s\t%s, interval %v\n", name, Short(d.State), d.string(), d.Interval)
 }
 
 func firstFew(words []string) string {
@@ -116,11 +116,12 @@ func firstFew(words []string) string {
 
 var perWords = map[string]string{PerEpisode: "an episode", PerUnlimited: "with no time limit", PerDiscounted: "(discounted)", PerTick: "a tick"}
 
-func (u *Usage) print(w io.Writer) {
+// Print writes rows of a table.
+func (u *Usage) Print(w io.Writer) {
 	var uses []string
 	for _, use := range u.Actions {
 		if use.Uses > 0 {
-			uses = append(uses, short(use.Action)+" "+use.Uses.amount())
+			uses = append(uses, Short(use.Action)+" "+use.Uses.amount())
 		}
 	}
 	fmt.Fprintf(w, "expected %s\tlooks %s, fees %s", perWords[u.Per], u.Looks.amount(), u.Fees.amount())
@@ -129,7 +130,7 @@ func (u *Usage) print(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	if u.LongRun != nil {
-		u.LongRun.print(w)
+		u.LongRun.Print(w)
 	}
 }
 
@@ -141,7 +142,7 @@ func (w Worth) amount() string {
 }
 
 // Question says what the values are of.
-func (s *Solution) Question() string {
+func (s *Summary) Question() string {
 	question := s.Objective + " return with no time limit"
 	switch s.Objective {
 	case Horizon:
@@ -149,18 +150,23 @@ func (s *Solution) Question() string {
 	case Average:
 		question = "average reward a tick in the long run"
 	}
-	if s.Cap != Never && s.blind {
+	if s.Cap != Never && s.Cap > 1 {
 		question += fmt.Sprintf(", within max_interval=%d", s.Cap)
 	}
 	return question
 }
 
-func (s *Solution) summarise(w io.Writer) {
+// PrintValue writes a row of a table.
+func (s *Summary) PrintValue(w io.Writer) {
 	verdict := "optimal"
 	if !s.Optimal {
 		verdict = fmt.Sprintf("the best found; no policy exceeds %s", printed.AtLeast(s.UpperBound))
 	}
 	fmt.Fprintf(w, "value from the start\t%.6g\t%s\n", s.StartValue, verdict)
+}
+
+func (s *Solution) summarise(w io.Writer) {
+	s.PrintValue(w)
 	if s.blind {
 		s.compare(w, "looking on every tick", s.EveryTick)
 		if s.BestClock != nil {
@@ -169,7 +175,7 @@ func (s *Solution) summarise(w io.Writer) {
 	}
 	if s.Expected != nil {
 		fmt.Fprintln(w)
-		s.Expected.print(w)
+		s.Expected.Print(w)
 	}
 	if s.DependsOnStart {
 		fmt.Fprintln(w, "\nThe average depends on the start: each state has its own.")
@@ -197,11 +203,16 @@ func (s *Solution) compare(w io.Writer, name string, c *Clock) {
 	if c == nil {
 		return
 	}
-	saving := s.StartValue - c.StartValue
+	s.PrintRival(w, name, c.StartValue)
+}
+
+// PrintRival writes a row for the value of another policy.
+func (s *Summary) PrintRival(w io.Writer, name string, value float64) {
+	saving := s.StartValue - value
 	if math.Abs(saving) <= 1e-9*math.Abs(s.StartValue) {
 		saving = 0
 	}
-	fmt.Fprintf(w, "%s\t%.6g\tthis policy saves %.4g\n", name, c.StartValue, saving)
+	fmt.Fprintf(w, "%s\t%.6g\tthis policy saves %.4g\n", name, value, saving)
 }
 
 // advice says how the policy stands to the option max_interval.
@@ -237,19 +248,20 @@ func (d Decision) string() string {
 	case d.Interval == 0:
 		return "(terminal)"
 	}
-	return runs(d.Actions)
+	return Runs(d.Actions)
 }
 
-func short(name any) string { return printed.Name(fmt.Sprintf("%.60s", fmt.Sprint(name))) }
+// Short is a name that is safe to print, and cut to fit a table.
+func Short(name any) string { return printed.Name(fmt.Sprintf("%.60s", fmt.Sprint(name))) }
 
-// runs writes a string of controls with its repeats counted.
-func runs(actions []any) string {
+// Runs writes a string of controls with its repeats counted.
+func Runs(actions []any) string {
 	var words []string
 	for start, end := 0, 1; start < len(actions); end++ {
 		if end < len(actions) && actions[end] == actions[start] {
 			continue
 		}
-		word := short(actions[start])
+		word := Short(actions[start])
 		if end-start > 1 {
 			word += fmt.Sprintf("*%d", end-start)
 		}

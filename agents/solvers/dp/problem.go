@@ -97,6 +97,8 @@ type problem struct {
 	longest, horizon Ticks
 	// timeLimit is the horizon that was asked for, which may be more than Ticks can hold.
 	timeLimit int
+	// adviser may be nil.
+	adviser Adviser
 }
 
 func newProblem(task *gym.Task) (*problem, error) {
@@ -109,8 +111,12 @@ func newProblem(task *gym.Task) (*problem, error) {
 		return nil, gym.Errorf(Unsolvable, "the solver cannot answer for this %s: %v", task.ID, err).In(gym.AsError(err, "").Field)
 	}
 	if timing.Rough {
-		return nil, gym.Errorf(Unsolvable, "no solver is known for sensing=%s", task.Rules.Sensing)
+		return nil, gym.Errorf(Unsolvable, "this needs exact looks, and those of sensing=%s may be rough", task.Rules.Sensing)
 	}
+	return problemOf(task, model, timing), nil
+}
+
+func problemOf(task *gym.Task, model *tabular.Model, timing *gym.Timing) *problem {
 	p := &problem{model: model, states: len(model.States), discount: task.Rules.Discount, free: timing.Steers, longest: Never, horizon: Never}
 	p.blind = timing.Blind
 	p.mayNeverLook = timing.Blind && !task.Sight.MultiTick
@@ -129,7 +135,7 @@ func newProblem(task *gym.Task) (*problem, error) {
 	p.readTables(task.Fees.Bonus)
 	actions := p.actions
 	p.reachable = sync.OnceValue(func() []bool { return findReachable(model.Starts, actions) })
-	return p, nil
+	return p
 }
 
 // readTables leaves the row of a state that does not decide empty.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 // The objectives.
@@ -68,6 +69,23 @@ func (p *problem) pose(task *gym.Task, settings Settings) (objective string, err
 		p.horizon = Ticks(min(ticks, int(Never-1)))
 	}
 	return objective, nil
+}
+
+// Question is what a call asks of a task.
+type Question struct {
+	Objective string
+	// MaxTicks is set for Horizon. The ticks to plan for are Never unless the limit can change a value.
+	MaxTicks int
+	Ticks    Ticks
+	// Cap is the most ticks between looks.
+	Cap Ticks
+}
+
+// Pose reads the question as [Solve] would, for another solver.
+func Pose(task *gym.Task, model *tabular.Model, timing *gym.Timing, settings Settings) (Question, error) {
+	p := problemOf(task, model, timing)
+	objective, err := p.pose(task, settings)
+	return Question{objective, p.timeLimit, p.horizon, p.longest}, err
 }
 
 func isAuto(objective string) bool { return objective == "" || objective == "auto" }

@@ -57,6 +57,9 @@ type Summary struct {
 	Expected *Usage `json:"expected"`
 }
 
+// Brief returns the summary of whatever embeds it.
+func (s *Summary) Brief() *Summary { return s }
+
 // Listing spells the solution out.
 func (s *Solution) Listing() Listing { return Listing{s.Summary, s.States()} }
 
@@ -155,6 +158,7 @@ func (p *problem) describe(task *gym.Task, objective string, a *answer) *Solutio
 	if s.Optimal {
 		s.UpperBound = s.StartValue
 	}
+	s.Optimal = s.Optimal || a.nearlyMeets
 	if objective == Horizon {
 		s.MaxTicks, _ = timeLimits(task, true)
 	}

@@ -12,13 +12,17 @@ import (
 type Settings struct {
 	Objective string  `json:"objective" doc:"what to maximise; auto is horizon where a time limit applies, and average where the total is not finite" oneof:"auto horizon discounted total average"`
 	Search    string  `json:"search" doc:"under interval: try every interval, or stop at the first decline as the 1993 paper does" oneof:"exhaustive unimodal"`
-	Budget    float64 `json:"budget" doc:"under plan and skip: the work to spend on the search, in seconds of a two-core machine" above:"0" max:"86400"`
+	Budget    float64 `json:"budget" doc:"the work to spend on a search of strings or of beliefs, in seconds of a two-core machine" above:"0" max:"86400"`
 	// AsPlayed asks about the environment as it is played: capped by max_interval under interval and plan, and with
 	// its time limit if that matters. Otherwise only the limits that the task's builder gave apply.
 	AsPlayed bool `json:"-"`
 	// SkipClocks leaves out the comparison with fixed periods, and the expected uses. SkipUsage leaves out only those.
 	SkipClocks bool `json:"-"`
 	SkipUsage  bool `json:"-"`
+	// Progress, unless nil, is told the bounds of a search on beliefs as they close.
+	Progress func(lower, upper float64) `json:"-"`
+	// Adviser may be nil.
+	Adviser Adviser `json:"-"`
 }
 
 // Defaults returns the usual settings.
@@ -29,7 +33,9 @@ type answer struct {
 	schedule Schedule
 	values   []float64
 	// No policy's start value exceeds bound. The policy's own may be out by doubt.
-	bound, doubt         float64
+	bound, doubt float64
+	// nearlyMeets means that a search on beliefs brought the bound as near as it goes.
+	nearlyMeets          bool
 	everyTick, bestClock *Clock
 	// lastPeriod is 0 unless longer periods might beat the best clock.
 	lastPeriod Ticks
@@ -51,6 +57,7 @@ func solveThen(ctx context.Context, task *gym.Task, settings Settings, then func
 	if err != nil {
 		return nil, err
 	}
+	p.adviser = settings.Adviser
 	ctx, stop := p.metered(ctx)
 	defer stop(nil)
 	a, objective, err := ask(p, task, settings, func(objective string) (*answer, error) {
@@ -158,16 +165,34 @@ func (p *problem) boundUnexplored(ctx context.Context, a *answer, gain float64) 
 
 func (p *problem) planEndless(ctx context.Context, a *answer, start *intervals, budget float64) (err error) {
 	n := p.crew(budget).planner(start)
-	if err := n.climb(ctx, 0.8); err != nil {
+	if err := n.climb(ctx, firstShare); err != nil {
 		return err
+	}
+	advice := noAdvice
+	if !n.proved() {
+		advice = p.seekAdvice(ctx, budget)
+		if err := n.adopt(ctx, advice); err != nil {
+			return err
+		}
+	}
+	if !advice.closes(p.startValue(n.values)) {
+		if err := n.climb(ctx, 0.8); err != nil {
+			return err
+		}
 	}
 	if a.doubt, err = n.check(ctx, n.values, make([]float64, p.states)); err != nil {
 		return err
 	}
 	a.schedule, a.values, a.bound = Schedule{n.policy}, n.values, p.startValue(n.values)
-	if !n.proved() {
-		a.bound, err = n.upperBound(ctx)
+	if n.proved() {
+		return nil
 	}
+	value := a.bound
+	if a.bound = advice.Bound; !advice.closes(value) {
+		a.bound, err = n.upperBound(ctx)
+		a.bound = min(a.bound, advice.Bound)
+	}
+	a.nearlyMeets = advice.closes(value)
 	return err
 }
 
@@ -183,7 +208,7 @@ func (p *problem) answerHorizon(ctx context.Context, settings Settings) (*answer
 	}
 	a := &answer{bound: p.startValue(t.first()), doubt: p.floor()}
 	if p.free {
-		t, a.bound = p.crew(settings.Budget).planHorizon(ctx, t)
+		t, a.bound, a.nearlyMeets = p.crew(settings.Budget).planHorizon(ctx, t, settings.Budget)
 	}
 	a.schedule, a.values = t.schedule, t.first()
 	if !settings.SkipClocks {

@@ -1,10 +1,13 @@
-// Package optimal plays the policies that package dp solves for, and compares others with them.
+// Package optimal plays the policies that the solvers find, and compares others with them.
 package optimal
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers"
+	"github.com/peekgym/peekgym/agents/solvers/belief"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 )
@@ -19,6 +22,9 @@ var Agent = agents.Agent{
 func NewClock(task *gym.Task) (agents.Trainer, error) { return newTrainer(task, &clock{"auto"}) }
 
 func newTrainer(task *gym.Task, trainer agents.Trainer) (agents.Trainer, error) {
+	if solvers.OnBeliefs(task) {
+		return trainer, belief.Check(task)
+	}
 	_, err := agents.Tables(task)
 	return trainer, err
 }
@@ -32,11 +38,14 @@ func asPlayed() dp.Settings {
 type solved struct{ dp.Settings }
 
 func (s *solved) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
-	solution, err := dp.Solve(ctx, run.Task, s.Settings)
-	if err != nil {
+	solution, err := solvers.Solve(ctx, run.Task, s.Settings)
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	}
-	return Pack(solution.Schedule), nil
+	if onBeliefs, ok := solution.(*belief.Solution); ok {
+		return onBeliefs.Policy().Pack()
+	}
+	return Pack(solution.(*dp.Solution).Schedule), nil
 }
 
 func (*solved) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
@@ -48,6 +57,15 @@ type clock struct {
 }
 
 func (c *clock) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	if solvers.OnBeliefs(run.Task) {
+		settings := asPlayed()
+		settings.Objective = c.Objective
+		best, err := belief.BestClock(ctx, run.Task, settings)
+		if err != nil {
+			return nil, err
+		}
+		return best.Pack()
+	}
 	best, err := dp.BestClock(ctx, run.Task, c.Objective)
 	if err != nil {
 		return nil, err

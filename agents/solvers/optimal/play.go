@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers/belief"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/vec"
@@ -97,8 +98,11 @@ func unpackChoices(task *gym.Task, tensors agents.Tensors) ([]dp.Choice, error) 
 	return choices, nil
 }
 
-// Play returns the policy that Pack stored.
+// Play returns the policy that Pack stored, or a controller.
 func Play(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
+	if belief.IsPacked(tensors) {
+		return belief.Play(task, tensors)
+	}
 	choices, err := unpackChoices(task, tensors)
 	if err != nil {
 		return nil, err

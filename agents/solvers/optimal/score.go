@@ -1,10 +1,13 @@
 package optimal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers"
+	"github.com/peekgym/peekgym/agents/solvers/belief"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -32,18 +35,25 @@ func Score(ctx context.Context, task *gym.Task, agent string, episodes *agents.E
 	return report
 }
 
-func playOptimum(ctx context.Context, task *gym.Task, count int, seed uint64) (*dp.Solution, *agents.Episodes, error) {
-	solution, err := dp.Solve(ctx, task, asPlayed())
-	if err != nil {
+func playOptimum(ctx context.Context, task *gym.Task, count int, seed uint64) (*dp.Summary, *agents.Episodes, error) {
+	solution, err := solvers.Solve(ctx, task, asPlayed())
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, nil, err
 	}
-	if solution.Objective == dp.Average {
+	if solution.Brief().Objective == dp.Average {
 		return nil, nil, errors.New("the best return is not finite with no time limit; set max_ticks")
 	}
-	policy, err := play(task, solution.Schedule)
+	policy, err := playSolution(task, solution)
 	if err != nil {
 		return nil, nil, err
 	}
 	episodes, err := agents.Evaluate(ctx, agents.Local(task), policy, count, seed)
-	return solution, episodes, err
+	return solution.Brief(), episodes, err
+}
+
+func playSolution(task *gym.Task, solution solvers.Solution) (agents.Policy, error) {
+	if onBeliefs, ok := solution.(*belief.Solution); ok {
+		return onBeliefs.Policy().Play(task)
+	}
+	return play(task, solution.(*dp.Solution).Schedule)
 }

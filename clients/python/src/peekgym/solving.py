@@ -8,20 +8,25 @@ import numpy as np
 
 from peekgym import _arrays, _spare
 from peekgym._connection import Address, Connection
+from peekgym._dialog import Dialog
 from peekgym._model import Task, resolve
 from peekgym._names import Names
+from peekgym._progress import Progress
 from peekgym._record import Record
 from peekgym._solution import Solution
 from peekgym._tables import Tables
 from peekgym.errors import InvalidInput
 
 
+def _is_own(address: Address) -> bool:
+    return not (address.url or os.environ.get("PEEKGYM_URL"))
+
+
 def ask(verb: str, task: Task, keywords: dict[str, Any], budget: float = 0, /, **arguments: Any) -> dict[str, Any]:
     """Runs one of the server's jobs. The keywords are those of ``gymnasium.make``."""
     address, options = Address.split(keywords)
     # Those who solve arrays tend to solve many, and each takes less time than the server does to start.
-    is_own = not (address.url or os.environ.get("PEEKGYM_URL"))
-    keeps = is_own and _arrays.recognises(options.get("model", task))
+    keeps = _is_own(address) and _arrays.recognises(options.get("model", task))
     name, options = resolve(task, options, to_play=False)
     connection = (_spare.take() if keeps else None) or Connection(address)
     try:
@@ -44,14 +49,18 @@ def solve(
     search: str = "exhaustive",
     budget: float | None = None,
     expected: bool | None = None,
+    progress: bool | None = None,
     **options: Any,
-) -> Solution:
+) -> Record:
     """Finds the best policy: ``start_value``, ``upper_bound``, ``optimal``, and a decision for each of ``states``.
 
     Intervals are capped only if ``max_interval`` is given, and the ``objective`` is "horizon" only if ``max_ticks`` is.
-    ``budget`` is the work of the search under plan and skip, in seconds. ``search`` may be the 1993 paper's "unimodal".
+    ``budget`` is the work of a search of strings or beliefs, in seconds. ``search`` may be the 1993 paper's "unimodal".
     ``expected`` says whether to count the looks, fees and uses of each action. They are counted
     unless the model has over 2,000 states and is always seen, where counting takes longer than solving.
+
+    A task that must be planned on beliefs has a ``graph`` in place of ``states``. Its search shows its ``progress``
+    on a terminal, and Ctrl-C makes it return what it has.
     """
     seconds = budget if isinstance(budget, int | float) and 0 < budget < 1e6 else 2
     # A budget is counted in operations, which a slow or busy machine takes longer over.
@@ -62,7 +71,19 @@ def solve(
         "expected": _COUNTING[expected],
         "arrays": True,
     }
-    return Solution(ask("solve", task, options, 10 * seconds, **arguments))
+    reply = ask("solve", task, options, 10 * seconds, **arguments, aloud=_is_own(Address.split(options)[0]))
+    if reply.get("aloud"):
+        return _solve_aloud(task, options, arguments, progress)
+    return Solution(reply) if "arrays" in reply else Record(reply)
+
+
+def _solve_aloud(task: Task, options: dict[str, Any], arguments: dict[str, Any], progress: bool | None) -> Record:
+    with Progress(progress) as line:
+        dialog = Dialog(task, {name: value for name, value in options.items() if name not in ("url", "token")}, line)
+        reply = dialog.run("solve_aloud", arguments, {})
+    if dialog.failure is not None and not (reply and isinstance(dialog.failure, KeyboardInterrupt)):
+        raise dialog.failure
+    return Record(reply)
 
 
 class PolicyValue(Record):
