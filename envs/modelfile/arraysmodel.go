@@ -90,17 +90,17 @@ func (m *arrayModel) isSound(t *tabular.Table) bool {
 		return false
 	}
 	states := uint32(len(m.States))
-	next, k := t.Next[:len(t.Chance)], 0
+	chances, next, k := t.Chance, t.Next[:len(t.Chance)], 0
 	for state, end := range t.First[1:] {
 		if int(end) > len(next) || !(math.Abs(t.Reward[state]) <= largestNumber) {
 			return false
 		}
 		sum, count := 0.0, int(end)-k
 		for ; k < int(end); k++ {
-			if !(t.Chance[k] > 0) || uint32(next[k]) >= states {
+			if !(chances[k] > 0) || uint32(next[k]) >= states {
 				return false
 			}
-			sum += t.Chance[k]
+			sum += chances[k]
 		}
 		if !sumsToOne(sum, count) {
 			return false

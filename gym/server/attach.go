@@ -19,13 +19,35 @@ func (c *connection) attach(message io.Reader) ([]byte, error) {
 	if err := c.borrow(int(length)); err != nil {
 		return nil, err
 	}
-	content := vec.Aligned(int(length))
+	content := c.roomForAttachment(int(length))
 	if n, err := io.ReadFull(message, content); err != nil {
 		return nil, gym.Errorf(wire.BadRequest, "the attachment has %d bytes, and its header says %d", n, length)
 	}
 	c.keep(len(content))
 	c.attachment = content
 	return c.header[:], nil
+}
+
+func (c *connection) roomForAttachment(length int) []byte {
+	spare := c.spare
+	c.spare = nil
+	// An environment may keep this one, so it must not be much too large.
+	if length <= cap(spare) && cap(spare) <= length+length/8 {
+		return spare[:length]
+	}
+	return vec.Aligned(length)
+}
+
+// expectMoreJobs follows a job on an attachment: those who solve one model tend to solve many, each in a few milliseconds.
+// Fresh memory and collections would take a third of that. What this keeps is not counted, so only a private server does it.
+func (c *connection) expectMoreJobs() {
+	if !c.Private || c.attachment == nil {
+		return
+	}
+	if c.ballast == nil {
+		c.ballast = make([]byte, 16<<20)
+	}
+	c.spare = c.attachment
 }
 
 func (c *connection) dropAttachment() {

@@ -36,6 +36,8 @@ type connection struct {
 
 	// attachment is the content of the next request's model.
 	attachment []byte
+	// spare is an attachment that a job has finished with. ballast is never touched: it makes collections rarer.
+	spare, ballast []byte
 
 	// early delivers the next request, if a job has begun to read it.
 	early chan incoming

@@ -16,6 +16,7 @@ import (
 type Job struct {
 	// Run may take long: ctx ends if the client leaves. It takes memory through [gym.ReserveOf].
 	// Its arguments are JSON, or empty, and its reply must marshal to an object, or be a [wire.Arrays].
+	// Once it has succeeded, nothing but the reply may use the task.
 	Run func(ctx context.Context, task *gym.Task, arguments []byte) (any, error)
 	// Prompt jobs do not wait for one of the server's places. Any long work of theirs must limit itself.
 	Prompt bool
@@ -71,6 +72,9 @@ func (c *connection) run(job Job, text []byte) (any, error) {
 	before := c.borrowed
 	reply, err := job.Run(gym.WithReserve(ctx, c.borrow), task, request.Arguments)
 	c.giveBack(c.borrowed - before - footprint.Of(reply, task))
+	if err == nil {
+		c.expectMoreJobs()
+	}
 	return reply, err
 }
 

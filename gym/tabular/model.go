@@ -147,8 +147,13 @@ func Of(dynamics gym.Dynamics) *Model {
 func Numbered(n int) []string {
 	// One string holds them all, which takes a large model a quarter of the time.
 	digits := make([]byte, 0, n*len(strconv.Itoa(n)))
+	var tens []byte
 	for i := range n {
-		digits = strconv.AppendInt(digits, int64(i), 10)
+		if i%10 == 0 && i > 0 {
+			tens = strconv.AppendInt(tens[:0], int64(i/10), 10)
+		}
+		digits = append(digits, tens...)
+		digits = append(digits, '0'+byte(i%10))
 	}
 	all := string(digits)
 	names := make([]string, n)

@@ -14,6 +14,10 @@ var (
 	tanhSlopeAVX2, tanhSlopeAVX512 func(dx, y *float32, n int)
 	mixAVX2, mixAVX512             func(dst, rows *[8]float64, picks *int32, weights *float64, n int)
 	stencilAVX2, stencilAVX512     func(dst, x, weights *float64, offsets *int, count, n int)
+	gapsAVX2                       func(lows, highs, x, y *float64, n int)
+	raceAVX2                       func(best, second, leaders, entries *float64, n int, number float64)
+	someRowsAVX2                   func(dst, base, weights, x *float64, rows, first, picks *int32, n int, factor float64)
+	quadsAVX2                      func(dst, base, x *float64, first *int, columns *int32, n int)
 	narrowAVX2                     func(dst *float32, src *int64, n int) bool
 	widenAVX2                      func(dst *int64, src *float32, n int)
 	countsAVX2                     func(x *float32, n int, high *[8]float32) bool

@@ -59,6 +59,18 @@ func leadSumsAVX512(scores *[64]float32, places *[64]int32, table *float32, pane
 func leadRatiosAVX512(scores *[64]float32, places *[64]int32, table *float32, panels int, stride int, picks *int32, weights *float32, n int)
 
 //go:noescape
+func someRowsAVX2(dst *float64, base *float64, weights *float64, x *float64, rows *int32, first *int32, picks *int32, n int, factor float64)
+
+//go:noescape
+func quadsAVX2(dst *float64, base *float64, x *float64, first *int, columns *int32, n int)
+
+//go:noescape
+func gapsAVX2(lows *float64, highs *float64, x *float64, y *float64, n int)
+
+//go:noescape
+func raceAVX2(best *float64, second *float64, leaders *float64, entries *float64, n int, number float64)
+
+//go:noescape
 func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)
 
 //go:noescape

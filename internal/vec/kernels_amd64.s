@@ -1322,6 +1322,154 @@ row:
 	VZEROUPPER
 	RET
 
+// func someRowsAVX2(dst *float64, base *float64, weights *float64, x *float64, rows *int32, first *int32, picks *int32, n int, factor float64)
+// Requires: AVX, SSE2
+TEXT ·someRowsAVX2(SB), NOSPLIT, $0-72
+	MOVQ  dst+0(FP), AX
+	MOVQ  base+8(FP), CX
+	MOVQ  weights+16(FP), DX
+	MOVQ  x+24(FP), BX
+	MOVQ  rows+32(FP), SI
+	MOVQ  first+40(FP), DI
+	MOVQ  picks+48(FP), R8
+	MOVSD factor+64(FP), X0
+	MOVQ  n+56(FP), R9
+	XORQ  R10, R10
+
+loop:
+	MOVLQSX (SI)(R10*4), R11
+	MOVLQSX (DI)(R11*4), R12
+	MOVLQSX 4(DI)(R11*4), R13
+	VXORPD  X1, X1, X1
+	CMPQ    R12, R13
+	JGE     done
+
+inner:
+	MOVLQSX (R8)(R12*4), R14
+	VMOVSD  (DX)(R12*8), X2
+	VMULSD  (BX)(R14*8), X2, X2
+	VADDSD  X2, X1, X1
+	ADDQ    $0x01, R12
+	CMPQ    R12, R13
+	JL      inner
+
+done:
+	VMULSD X0, X1, X1
+	VADDSD (CX)(R11*8), X1, X1
+	VMOVSD X1, (AX)(R10*8)
+	ADDQ   $0x01, R10
+	CMPQ   R10, R9
+	JL     loop
+	VZEROUPPER
+	RET
+
+// func quadsAVX2(dst *float64, base *float64, x *float64, first *int, columns *int32, n int)
+// Requires: AVX
+TEXT ·quadsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ base+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ first+24(FP), BX
+	MOVQ columns+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+loop:
+	IMUL3Q  $0x30, (BX)(R8*8), R9
+	IMUL3Q  $0x30, 8(BX)(R8*8), R10
+	VMOVUPD (CX), Y0
+	CMPQ    R9, R10
+	JGE     done
+
+inner:
+	MOVLQSX     (SI)(R9*1), R11
+	MOVLQSX     4(SI)(R9*1), R12
+	VMOVSD      (DX)(R11*8), X1
+	VMOVHPD     (DX)(R12*8), X1, X1
+	MOVLQSX     8(SI)(R9*1), R11
+	MOVLQSX     12(SI)(R9*1), R12
+	VMOVSD      (DX)(R11*8), X2
+	VMOVHPD     (DX)(R12*8), X2, X2
+	VINSERTF128 $0x01, X2, Y1, Y1
+	VMULPD      16(SI)(R9*1), Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	ADDQ        $0x30, R9
+	CMPQ        R9, R10
+	JL          inner
+
+done:
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, AX
+	ADDQ    $0x01, R8
+	CMPQ    R8, DI
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func gapsAVX2(lows *float64, highs *float64, x *float64, y *float64, n int)
+// Requires: AVX
+TEXT ·gapsAVX2(SB), NOSPLIT, $0-40
+	MOVQ    lows+0(FP), AX
+	MOVQ    highs+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    y+24(FP), BX
+	VMOVUPD (AX), Y0
+	VMOVUPD (CX), Y2
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 32(CX), Y3
+	MOVQ    n+32(FP), SI
+	XORQ    DI, DI
+
+loop:
+	VMOVUPD (DX)(DI*8), Y4
+	VSUBPD  (BX)(DI*8), Y4, Y4
+	VMINPD  Y4, Y0, Y0
+	VMAXPD  Y4, Y2, Y2
+	VMOVUPD 32(DX)(DI*8), Y4
+	VSUBPD  32(BX)(DI*8), Y4, Y4
+	VMINPD  Y4, Y1, Y1
+	VMAXPD  Y4, Y3, Y3
+	ADDQ    $0x08, DI
+	CMPQ    DI, SI
+	JL      loop
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y3, 32(CX)
+	VZEROUPPER
+	RET
+
+// func raceAVX2(best *float64, second *float64, leaders *float64, entries *float64, n int, number float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·raceAVX2(SB), NOSPLIT, $0-48
+	MOVQ         best+0(FP), AX
+	MOVQ         second+8(FP), CX
+	MOVQ         leaders+16(FP), DX
+	MOVQ         entries+24(FP), BX
+	MOVSD        number+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+32(FP), SI
+	XORQ         DI, DI
+
+loop:
+	VMOVUPD   (BX)(DI*8), Y1
+	VMOVUPD   (AX)(DI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMOVUPD   (DX)(DI*8), Y4
+	VBLENDVPD Y3, Y0, Y4, Y4
+	VMOVUPD   Y4, (DX)(DI*8)
+	VMINPD    Y1, Y2, Y3
+	VMAXPD    (CX)(DI*8), Y3, Y3
+	VMOVUPD   Y3, (CX)(DI*8)
+	VMAXPD    Y1, Y2, Y2
+	VMOVUPD   Y2, (AX)(DI*8)
+	ADDQ      $0x04, DI
+	CMPQ      DI, SI
+	JL        loop
+	VZEROUPPER
+	RET
+
 // func interleaveAVX2(dst *float32, width int, a *float64, b *float64, c *float64, d *float64, n int)
 // Requires: AVX
 TEXT ·interleaveAVX2(SB), NOSPLIT, $0-56

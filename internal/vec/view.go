@@ -1,6 +1,10 @@
 package vec
 
-import "unsafe"
+import (
+"unsafe"
+
+"github.com/peekgym/peekgym/internal/memory"
+)
 
 // Bytes returns the memory of x, which must hold no pointers. Every platform
 // that peekgym supports is little-endian, as its protocol and files are.
@@ -10,10 +14,10 @@ func Bytes[T any](x []T) []byte {
 }
 
 // View reads suitably aligned memory as elements of type T.
-func View[T any](memory []byte) []T {
+func View[T any](content []byte) []T {
 	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/int(unsafe.Sizeof(element)))
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(content))), len(content)/int(unsafe.Sizeof(element)))
 }
 
 // Aligned allocates size bytes that can be viewed as any number.
-func Aligned(size int) []byte { return Bytes(make([]uint64, (size+7)/8))[:size] }
+func Aligned(size int) []byte { return Bytes(memory.Make[uint64]((size+7)/8))[:size] }

@@ -5,7 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/parallel"
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 const (
@@ -16,39 +20,36 @@ const (
 	// The policy is improved at every so many sweeps.
 	sweepsPerRound = 4
 	// A part is the least work that repays waking a thread.
-	partOutcomes = 1 << 15
+	partOutcomes = 1 << 13
+	// Up to so many states, sweeping in place on one core beats sharing twice the sweeps among several.
+	mostInPlace = 1 << 17
+	// In the first rounds the policy changes much. That wastes sweeps, and hides how fast they converge.
+	settlingRounds = 3
 )
 
 // quick is modified policy iteration for a discounted model that is always seen and never ends. Where the states mix
 // fast, all values soon rise alike, and MacQueen's bounds then give the limit after a few dozen sweeps, at any discount.
 type quick struct {
 	*problem
-	// chosen has the row and reward of each state's control. A row has room for any action's, and is padded with zeros.
-	chosen   matrix
+	// chosen has the discounted row of each state's control, and reward its reward.
+	chosen   *quads
 	reward   []float64
 	controls []int32
-	// drift adds up the spans of the sweeps' changes. No other action can lead in a state until it reaches due.
+	// drift adds up the spans of the changes between improvements. No other action can lead in a state until it reaches due.
 	drift float64
 	due   []float64
 
-	values, next []float64
-	improving    bool
-	// bounds cuts the states into parts, each of which reports the range of its changes.
-	bounds  []int
-	changes []span
-	team    *parallel.Team
-}
-
-type span struct {
-	low, high float64
-	_         [112]byte // Keeps threads off each other's cache lines.
+	// These are padded to whole quads. earlier has the values of the last improvement.
+	values, next, earlier, zeros []float64
+	// bounds cuts the states into parts, on which the team does a job.
+	bounds []int
+	team   *parallel.Team
+	job    func(part, from, to int)
 }
 
 // answerQuickly returns nil unless the method suits the model, and proves every value to eight digits or more.
 func (p *problem) answerQuickly(ctx context.Context) *answer {
-	ends := func(chances []float64) bool {
-		return slices.ContainsFunc(chances, func(x float64) bool { return x > 0 })
-	}
+	ends := func(chances []float64) bool { return floats.Sum(chances) > 0 }
 	suits := p.longest == 1 && p.horizon == Never && p.states >= fewestQuickStates && p.discount <= 1-1e-5
 	if !suits || slices.Contains(p.decides, false) || slices.ContainsFunc(p.endings.tick, ends) {
 		return nil
@@ -65,7 +66,8 @@ func (p *problem) answerQuickly(ctx context.Context) *answer {
 	for state, control := range q.controls {
 		decisions[state] = decision{control, 1}
 	}
-	a := &answer{schedule: Schedule{p.policyOf(decisions)}, values: q.values, bound: p.startValue(q.values), doubt: doubt}
+	values := q.values[:p.states]
+	a := &answer{schedule: Schedule{p.policyOf(decisions)}, values: values, bound: p.startValue(values), doubt: doubt}
 	a.everyTick = &Clock{Period: 1, StartValue: a.bound, Schedule: a.schedule}
 	a.bestClock = a.everyTick
 	return a
@@ -73,63 +75,51 @@ func (p *problem) answerQuickly(ctx context.Context) *answer {
 
 // quick returns nil if the memory is refused.
 func (p *problem) quick() *quick {
-	first := make([]int32, p.states+1)
-	room := 0
-	for _, m := range p.actions {
-		for state, end := range m.first[1:] {
-			first[state+1] = max(first[state+1], end-m.first[state])
-		}
-	}
-	for state := range p.states {
-		room += int(first[state+1])
-		first[state+1] = int32(room)
-	}
-	if !p.need("chosen rows", 12*room) {
+	chosen := p.quads()
+	if chosen == nil {
 		return nil
 	}
+	count := len(chosen.first) - 1
+	vector := func() []float64 { return memory.Make[float64](count * vec.QuadRows) }
 	q := &quick{
-		problem: p, chosen: matrix{first, make([]int32, room), make([]float64, room)},
-		reward: make([]float64, p.states), controls: make([]int32, p.states), due: make([]float64, p.states),
-		values: make([]float64, p.states), next: make([]float64, p.states),
+		problem: p, chosen: chosen, reward: vector(), controls: make([]int32, p.states), due: vector(),
+		values: vector(), next: vector(), earlier: vector(), zeros: vector(),
 	}
-	parts := max(1, min(room/partOutcomes, 8*parallel.Cores()))
+	parts := max(1, min(len(chosen.columns)*vec.QuadRows/partOutcomes, 8*parallel.Cores()))
 	for part := range parts + 1 {
-		q.bounds = append(q.bounds, part*p.states/parts)
+		q.bounds = append(q.bounds, part*count/parts*vec.QuadRows)
 	}
-	q.changes = make([]span, parts)
-	q.team = parallel.NewTeam(min(parts, parallel.Cores()), func(_, part int) { q.sweepPart(part) })
-	parallel.NewTeam(min(parts, parallel.Cores()), func(_, part int) { q.begin(part) }).Run(parts)
+	q.team = parallel.NewTeam(min(parts, parallel.Cores()), func(_, part int) {
+		q.job(part, q.bounds[part], min(q.bounds[part+1], q.states))
+	})
+	q.inParts(q.begin)
 	return q
 }
 
+func (q *quick) inParts(job func(part, from, to int)) {
+	q.job = job
+	q.team.Run(len(q.bounds) - 1)
+}
+
 // begin takes the best reward in each state, which is the first sweep from zeros.
-func (q *quick) begin(part int) {
-	for state := q.bounds[part]; state < q.bounds[part+1]; state++ {
-		best := 0
+func (q *quick) begin(_, from, to int) {
+	var race vec.Race
+	for ; from < to; from += vec.RaceLanes {
+		count := min(vec.RaceLanes, to-from)
+		race.Begin()
 		for action, rewards := range q.rewards.tick {
-			if rewards[state] > q.rewards.tick[best][state] {
-				best = action
-			}
+			copy(race.Entries[:], rewards[from:to])
+			race.Run(action)
 		}
-		q.choose(state, best)
-		q.values[state] = q.reward[state]
+		for i, leader := range race.Leaders[:count] {
+			q.choose(from+i, int(leader))
+		}
+		copy(q.values[from:], q.reward[from:][:count])
 	}
 }
 
 func (q *quick) choose(state, action int) {
-	m := &q.actions[action]
-	from, to := q.chosen.first[state], q.chosen.first[state+1]
-	next, chance := q.chosen.next[from:to], q.chosen.chance[from:to]
-	k, end := m.first[state], m.first[state+1]
-	// Rows are short, so a loop is quicker than two copies.
-	for i := range next {
-		chance[i] = 0
-		if k < end {
-			next[i] = m.next[k]
-			chance[i] = m.chance[k]
-			k++
-		}
-	}
+	q.chosen.setRow(state, &q.actions[action], q.discount)
 	q.controls[state] = int32(action)
 	q.reward[state] = q.rewards.tick[action][state] - q.rewards.fee()
 }
@@ -137,103 +127,110 @@ func (q *quick) choose(state, action int) {
 func (q *quick) solve(ctx context.Context) (doubt float64, proved bool) {
 	reach := q.discount / (1 - q.discount)
 	earlier, stalls := math.Inf(1), 0
-	for ctx.Err() == nil {
-		for range sweepsPerRound - 1 {
-			q.sweep(false)
+	inPlace := q.states <= mostInPlace
+	for round := 0; ctx.Err() == nil; round++ {
+		if inPlace {
+			q.sweepInPlace(round)
+		} else {
+			for range sweepsPerRound - 1 {
+				q.sweep()
+			}
 		}
-		low, high := q.sweep(true)
+		q.improve()
+		q.sweep()
+		low, high := vec.Gaps(q.values[:q.states], q.next)
 		// Every optimal value, and the policy's own, lies within doubt of the latest plus shift.
 		shift := reach * (low + high) / 2
-		least, most := q.sizes(shift)
+		most := q.greatest(shift)
 		doubt = reach*(high-low)/2 + rounding/8*(most+q.largest)/(1-q.discount)
-		if doubt > 0.6*earlier {
+		switch {
+		case inPlace && round > settlingRounds && doubt > 0.2*earlier:
+			inPlace = false
+		case doubt > 0.6*earlier:
 			stalls++
 		}
 		earlier = doubt
-		if doubt <= quickAim*least || stalls > 2 {
-			for state := range q.values {
-				q.values[state] += shift
-			}
-			return doubt, doubt <= quickLimit*least
+		if stalls > 2 || doubt <= quickAim*most && doubt <= quickAim*q.least(shift) {
+			floats.AddConst(shift, q.values)
+			return doubt, doubt <= quickLimit*q.least(0)
 		}
 	}
 	return 0, false
 }
 
-// sizes returns the least and the greatest magnitude of the values, once they are shifted.
-func (q *quick) sizes(shift float64) (least, most float64) {
-	least = math.Inf(1)
-	for _, x := range q.values {
-		size := math.Abs(x + shift)
-		if size < least {
+// greatest and least return the extreme magnitudes of the values, once they are shifted.
+func (q *quick) greatest(shift float64) float64 {
+	low, high := vec.Gaps(q.values[:q.states], q.zeros)
+	return max(-low-shift, high+shift)
+}
+
+func (q *quick) least(shift float64) float64 {
+	least := math.Inf(1)
+	for _, x := range q.values[:q.states] {
+		if size := math.Abs(x + shift); size < least {
 			least = size
 		}
-		if size > most {
-			most = size
-		}
 	}
-	return least, most
+	return least
 }
 
-// sweep backs every value up, by the best action if improving, and returns the range of the changes.
-func (q *quick) sweep(improving bool) (low, high float64) {
-	q.improving = improving
-	q.team.Run(len(q.changes))
+// sweepInPlace is Gauss and Seidel's method, which gains twice as much a sweep but does not let all values rise alike.
+// So they are first raised to about their limit, which the last sweep's mean change gives if all states are visited much alike.
+func (q *quick) sweepInPlace(round int) {
+	values := q.values[:q.states]
+	floats.SubTo(q.next, q.values, q.next)
+	floats.AddConst(q.discount/(1-q.discount)*floats.Sum(q.next[:q.states])/float64(q.states), values)
+	sweeps := sweepsPerRound + 1
+	if round < settlingRounds {
+		sweeps = 2
+	}
+	for range sweeps {
+		q.chosen.multiply(q.values, q.reward, q.values, 0, len(q.values))
+	}
+}
+
+// sweep backs every value up by its state's control, and leaves the old ones in next.
+func (q *quick) sweep() {
+	q.inParts(func(part, from, _ int) { q.chosen.multiply(q.next, q.reward, q.values, from, q.bounds[part+1]) })
 	q.values, q.next = q.next, q.values
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, change := range q.changes {
-		low = min(low, change.low)
-		high = max(high, change.high)
-	}
-	q.drift += high - low
-	return low, high
 }
 
-func (q *quick) sweepPart(part int) {
-	from, to := q.bounds[part], q.bounds[part+1]
-	if q.improving {
+// improve makes the controls greedy for the values.
+func (q *quick) improve() {
+	low, high := vec.Gaps(q.values[:q.states], q.earlier)
+	q.drift += high - low
+	copy(q.earlier, q.values)
+	q.inParts(func(_, from, to int) {
+		var due [vec.RaceLanes]int32
+		count := 0
 		for state := from; state < to; state++ {
+			due[count] = int32(state)
 			if q.due[state] <= q.drift {
-				q.improve(state)
+				count++
+			}
+			if count == len(due) {
+				q.review(due[:])
+				count = 0
 			}
 		}
-	}
-	low, high := math.Inf(1), math.Inf(-1)
-	values, next, chance := q.values, q.chosen.next, q.chosen.chance[:len(q.chosen.next)]
-	results, before, reward := q.next[from:to], values[from:to], q.reward[from:to]
-	k, discount := int(q.chosen.first[from]), q.discount
-	for i, end := range q.chosen.first[from+1:][:len(results)] {
-		sum := 0.0
-		for ; k < int(end); k++ {
-			sum += chance[k] * values[next[k]]
-		}
-		results[i] = reward[i] + discount*sum
-		change := results[i] - before[i]
-		if change < low {
-			low = change
-		}
-		if change > high {
-			high = change
-		}
-	}
-	q.changes[part].low, q.changes[part].high = low, high
+		q.review(due[:count])
+	})
 }
 
-// improve chooses a state's best action, and notes how far the values must drift before another could lead.
-func (q *quick) improve(state int) {
-	best, second, leader := math.Inf(-1), math.Inf(-1), 0
-	for action := range q.actions {
-		worth := q.rewards.tick[action][state] + q.discount*q.actions[action].expect(state, q.values)
-		if worth > best {
-			second = best
-			best = worth
-			leader = action
-		} else if worth > second {
-			second = worth
-		}
+// review chooses some states' best actions, and notes how far the values must drift before another could lead.
+// It goes an action at a time, with no branch on a value, so that many reads from memory are under way at once.
+func (q *quick) review(states []int32) {
+	var race vec.Race
+	race.Begin()
+	for action, rewards := range q.rewards.tick {
+		m := &q.actions[action]
+		vec.SomeRows(race.Entries[:], states, rewards, q.discount, vec.Compressed{First: m.first, Picks: m.next, Weights: m.chance}, q.values)
+		race.Run(action)
 	}
-	q.due[state] = q.drift + (best - second)
-	if int32(leader) != q.controls[state] {
-		q.choose(state, leader)
+	for i, state := range states {
+		q.due[state] = q.drift + (race.Best[i] - race.Second[i])
+		if leader := int32(race.Leaders[i]); leader != q.controls[state] {
+			q.choose(int(state), int(leader))
+		}
 	}
 }

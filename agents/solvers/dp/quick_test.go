@@ -2,6 +2,7 @@ package dp
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +11,7 @@ import (
 )
 
 func TestTheQuickMethodAgreesWithPolicyIteration(t *testing.T) {
-	for _, states := range []int{600, 20000} {
+	for _, states := range []int{601, 20002} {
 		for _, discount := range []float64{0.3, 0.9, 0.999} {
 			t.Run(fmt.Sprint(states, discount), func(t *testing.T) {
 				ctx, p := meteredProblem(t, taskOf(t, shape(scattered).model(states, 0, discount), gym.Options{"sensing": "full", "cost": 2}))
@@ -22,6 +23,19 @@ func TestTheQuickMethodAgreesWithPolicyIteration(t *testing.T) {
 				require.Equal(t, slow.policy(), quick.schedule.first())
 			})
 		}
+	}
+}
+
+// Sweeping in place guesses the limit from the mean over all states. Here a few of them are visited far more than the rest.
+func TestTheQuickMethodSolvesAModelWithHubs(t *testing.T) {
+	for _, hubs := range []int{1, 3, 40} {
+		homing := shape(func(random *rand.Rand, states, _, _ int) int { return random.IntN(pick(random, hubs, states)) })
+		ctx, p := meteredProblem(t, taskOf(t, homing.model(3003, 0, 0.999), gym.Options{"sensing": "full"}))
+		slow, err := p.optimum(ctx, false)
+		require.NoError(t, err)
+		quick := p.answerQuickly(ctx)
+		require.NotNil(t, quick)
+		require.InEpsilonSlice(t, slow.values, quick.values, 1e-8)
 	}
 }
 

@@ -21,6 +21,10 @@ func main() {
 		leaders("leadSums", set, VADDPS, false)
 		leaders("leadRatios", set, VMAXPS, true)
 	}
+	someRows()
+	quads()
+	gaps()
+	race()
 	interleave()
 	unzip()
 	narrow()

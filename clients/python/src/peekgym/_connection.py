@@ -86,6 +86,15 @@ def _decode_arrays(message: bytes) -> dict[str, Any]:
     return reply
 
 
+def _split(message: dict[str, Any]) -> tuple[bytes, list[Any]]:
+    """Returns a request's text, and the pieces of the message that must go before it if its model is an attachment."""
+    model = (message.get("options") or {}).get("model")
+    if not isinstance(model, Attachment):
+        return encode(message), []
+    request = encode(message | {"options": message["options"] | {"model": {"attached": True, "file": model.name}}})
+    return request, [struct.pack("<IIQ", ATTACH, 0, sum(map(len, model.pieces))), *model.pieces]
+
+
 class Connection:
     websocket: WebSocket
     _finalizer: "weakref.finalize[[], Connection] | None" = None
@@ -163,24 +172,27 @@ class Connection:
         return self.ask({"verb": verb, **arguments})
 
     def ask(self, message: dict[str, Any]) -> dict[str, Any]:
-        request = self.prepare(message)
+        request, attachment = _split(message)
         with self.turn() as websocket:
+            if attachment:
+                websocket.send_pieces(attachment, is_private=self.server is not None)
+            # This does not wait for the attachment's receipt: each wait costs a twentieth of a small solve.
             websocket.send(request, text=True)
+            receipt = websocket.receive() if attachment else None
             reply = websocket.receive()
+        if isinstance(receipt, str):
+            decode(receipt)
         return decode(reply) if isinstance(reply, str) else _decode_arrays(reply)
 
     def prepare(self, message: dict[str, Any]) -> bytes:
         """Returns a request's text. If its model is an attachment, that is sent now."""
-        model = (message.get("options") or {}).get("model")
-        if not isinstance(model, Attachment):
-            return encode(message)
-        request = encode(message | {"options": message["options"] | {"model": {"attached": True, "file": model.name}}})
-        header = struct.pack("<IIQ", ATTACH, 0, sum(map(len, model.pieces)))
-        with self.turn() as websocket:
-            websocket.send_pieces([header, *model.pieces], is_private=self.server is not None)
-            reply = websocket.receive()
-        if isinstance(reply, str):
-            decode(reply)
+        request, attachment = _split(message)
+        if attachment:
+            with self.turn() as websocket:
+                websocket.send_pieces(attachment, is_private=self.server is not None)
+                receipt = websocket.receive()
+            if isinstance(receipt, str):
+                decode(receipt)
         return request
 
 

@@ -1,5 +1,6 @@
 """Bytes to and from a server. No proxy is ever used."""
 
+import contextlib
 import os
 import select
 import socket
@@ -102,6 +103,9 @@ def connect(url: str, pin: bytes | None, timeout: float) -> Stream:
         sock = socket.socket(socket.AF_UNIX)
         try:
             sock.settimeout(timeout)
+            # With the usual room, a model of arrays would stop for the server to wake at every 200 KB.
+            with contextlib.suppress(OSError):
+                sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
             sock.connect(url.removeprefix("ws+unix://"))
         except OSError:
             sock.close()
