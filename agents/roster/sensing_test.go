@@ -13,7 +13,7 @@ import (
 	"github.com/peekgym/peekgym/gym/sense"
 )
 
-func TestOnlyAgentsThatLearnFromObservationsTakeModifiers(t *testing.T) {
+func TestOnlyAgentsThatCanAllowForModifiersTakeThem(t *testing.T) {
 	able := []string{"random", "qlearn", "trpo", "ppo"}
 	for _, option := range []string{"max_looks", "delay", "loss"} {
 		for _, agent := range roster.All() {
@@ -22,9 +22,13 @@ func TestOnlyAgentsThatLearnFromObservationsTakeModifiers(t *testing.T) {
 				id = "PendulumGust-v0"
 			}
 			_, err := agent.Trainer(build(t, id, options), nil)
-			if slices.Contains(able, agent.Name) {
+			plansOnBeliefs := agent.Name == "optimal" || agent.Name == "clock"
+			switch {
+			case plansOnBeliefs && option == "delay":
+				require.ErrorContains(t, err, "delay", agent.Name)
+			case plansOnBeliefs || slices.Contains(able, agent.Name):
 				require.NoError(t, err)
-			} else {
+			default:
 				require.ErrorContains(t, err, "cannot take "+option+" into account", agent.Name)
 			}
 		}

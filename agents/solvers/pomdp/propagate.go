@@ -83,6 +83,9 @@ func (s *solver) propagateFully(w *worker, tolerance, work float64) {
 			}
 		}
 	}
+	if len(open) == 0 {
+		return
+	}
 	var known [][]vec.Octet
 	for _, l := range s.layers {
 		for _, rows := range l.upper.ceilings {
