@@ -117,6 +117,10 @@ pictures: build
 	$(call picture,lake,FrozenLake-v1 -o sensing=plan -o cost=0.01 --agent optimal --seed 4 --ticks 30)
 	$(call picture,cartpole,CartPole-v1 -o sensing=skip -o cost=0.5 --agent random --seed 6 --ticks 19)
 	$(call picture,measuring,MeasuringValue-v0 -o sensing=skip -o cost=0.05 --agent optimal --ticks 1)
+	$(call picture,belief,ChainDrift-v0 --agent optimal --seed 1 --ticks 150)
+	bin/peekgym solve docs/models/filter.yaml --picture docs/images/policy.png
+	bin/peekgym reproduce hansen --out build/hansen
+	cp build/hansen/doubt.png docs/images
 
 clean:
 	rm -rf bin build dist $(CLIENT)/src/peekgym/bin

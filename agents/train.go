@@ -3,12 +3,14 @@ package agents
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/interrupt"
+	"github.com/peekgym/peekgym/internal/printed"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -113,6 +115,16 @@ func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Traine
 	return t, err
 }
 
+// title is that of the task that it was trained on: the name of the model's file, if there was one.
+func (t *Trained) title() string {
+	var model struct{ File string }
+	text, err := json.Marshal(t.Options["model"])
+	if err != nil || json.Unmarshal(text, &model) != nil {
+		return t.Task
+	}
+	return printed.Name(cmp.Or(model.File, t.Task))
+}
+
 // Policy returns a trained policy for a task, which may differ from its own in prices or physics, but not in kind.
 func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
 	fit := trained.Fit
@@ -121,7 +133,7 @@ func (r Roster) Policy(trained *Trained, task *gym.Task) (Policy, error) {
 		fit.Names = FitOf(task).Names
 	}
 	if err := fit.check(FitOf(task)); err != nil {
-		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.Task, task.Title(), err)
+		return nil, fmt.Errorf("the policy was made for %s, and cannot play this %s: %w", trained.title(), task.Title(), err)
 	}
 	agent, err := r.Find(trained.Agent)
 	if err != nil {

@@ -19,6 +19,10 @@ type Moment struct {
 	// Last marks a decision's last tick, and Ended an episode's.
 	Last  bool `json:"last"`
 	Ended bool `json:"ended"`
+	// Terminated marks an ending that is the world's own, not a time limit's.
+	Terminated bool `json:"terminated,omitempty"`
+	// Resumed marks a watcher's first moment after a pause, in which it may have missed some.
+	Resumed bool `json:"resumed,omitempty"`
 }
 
 // Look is what became of a sensor on one tick.
@@ -114,6 +118,7 @@ func (w *worker) filmDecision() {
 		m.Paid, _ = w.bought(i)
 		m.Last = true
 		m.Ended = w.out.Done(lane)
+		m.Terminated = w.out.Terminated[lane]
 		for s := range m.Looks {
 			m.Looks[s] = exactLook
 			if w.spec.Priced {

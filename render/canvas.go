@@ -24,6 +24,7 @@ var (
 	Ice    = color.NRGBA{232, 243, 251, 255}
 	Blue   = color.NRGBA{0, 114, 178, 255}
 	Orange = color.NRGBA{230, 140, 0, 255}
+	Green  = color.NRGBA{0, 140, 100, 255}
 )
 
 // Faded returns a colour with the given opacity.
@@ -58,6 +59,13 @@ type Canvas struct {
 	// unit is the pixels in one stage unit, and x and y are the origin's.
 	unit, x, y float64
 	glyphs     glyphs
+}
+
+// NewCanvas returns a blank picture of so many pixels, with unit of them to a stage unit and the origin at its top left.
+func NewCanvas(width, height int, unit float64) (*Canvas, *image.RGBA) {
+	pixels := image.NewRGBA(image.Rect(0, 0, width, height))
+	draw.Draw(pixels, pixels.Rect, image.NewUniform(Paper), image.Point{}, draw.Src)
+	return &Canvas{paths: gg.NewContextForRGBA(pixels), pixels: pixels, unit: unit, glyphs: glyphs{}}, pixels
 }
 
 // Wide is half the stage's width.
@@ -130,12 +138,14 @@ func (c *Canvas) Box(colour color.NRGBA, a, b Point) {
 // Arrow is a Line with a head at its last point.
 func (c *Canvas) Arrow(colour color.NRGBA, width float64, points ...Point) {
 	tip, before := points[len(points)-1], points[len(points)-2]
-	back, size := math.Atan2(tip.X-before.X, before.Y-tip.Y), 0.035+2.2*width
+	back, size := math.Atan2(tip.X-before.X, before.Y-tip.Y), headSize(width)
 	base := tip.Towards(back, 0.8*size)
 	shaft := slices.DeleteFunc(slices.Clone(points[1:]), func(p Point) bool { return math.Hypot(p.X-tip.X, p.Y-tip.Y) < size })
 	c.Line(colour, width, slices.Concat(points[:1], shaft, []Point{base})...)
 	c.Polygon(colour, tip, tip.Towards(back+0.45, size), tip.Towards(back-0.45, size))
 }
+
+func headSize(width float64) float64 { return 0.035 + 2.2*width }
 
 // Arc returns points around a centre, between two angles anticlockwise from straight up.
 func Arc(centre Point, radius, from, to float64) []Point {

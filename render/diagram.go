@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"image/color"
 	"maps"
 	"math"
 	"slices"
@@ -24,6 +23,8 @@ type diagram struct {
 	radius float64
 	// columns is above 0 for a grid.
 	columns int
+	// believes is true if a belief is drawn under the marks.
+	believes bool
 }
 
 func newDiagram(tables *tabular.Partial) *diagram {
@@ -93,11 +94,15 @@ func (d *diagram) drawGrid(c *Canvas) {
 	for state, reward := range best {
 		p := d.at(state)
 		c.Box(Faded(Grey, 0.15+0.5*(high-reward)/(high-low+1e-300)), Point{p.X - half, p.Y - half}, Point{p.X + half, p.Y + half})
-		if d.radius > 0.085 {
-			c.Text(Ink, 0.06, p, Centre, c.Fit(d.Shown[state], 0.06, 1.9*d.radius))
-		}
+		d.nameCell(c, state)
 	}
 	c.Text(Grey, 0.072, Point{0, -0.95}, Centre, fmt.Sprintf("%d states, row by row; darker ones pay less", len(d.Shown)))
+}
+
+func (d *diagram) nameCell(c *Canvas, state int) {
+	if d.radius > 0.085 {
+		c.Text(Ink, 0.06, d.at(state), Centre, c.Fit(d.Shown[state], 0.06, 1.9*d.radius))
+	}
 }
 
 func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) {
@@ -113,14 +118,7 @@ func (d *diagram) Draw(c *Canvas, pen Pen, values []float64, control []float32) 
 	} else if d.Model.Idle != tabular.NoIdle {
 		action = d.Model.Idle
 	}
-	if d.columns == 0 {
-		for from := range d.Shown {
-			if from != state {
-				d.drawTransitions(c, Faded(Grey, 0.6), regime, from, action)
-			}
-		}
-	}
-	d.drawTransitions(c, Ink, regime, state, action)
+	d.drawTransitions(c, d.transitions(regime, state, action), state)
 	d.mark(c, pen, state)
 	c.Text(Ink, textSize, Point{-Wide, 0.95}, Left, c.Fit("state: "+d.Shown[state], textSize, 0.85))
 	c.Text(Ink, textSize, Point{-0.5, 0.95}, Left, c.Fit("arrows: "+d.Model.Actions[action], textSize, 0.9))
@@ -136,6 +134,8 @@ func (d *diagram) mark(c *Canvas, pen Pen, state int) {
 	radius := d.radius
 	if d.columns > 0 {
 		radius = max(0.6*radius, 0.035)
+	} else if d.believes && !pen.Hollow && len(d.Shown) > rowStates {
+		radius *= 0.55
 	}
 	c.Mark(pen, d.at(state), radius)
 }
@@ -169,8 +169,35 @@ func readingName(readings *tabular.Readings, value float64) string {
 	return readings.Names[int(value)]
 }
 
-// drawTransitions draws an arrow to each likely successor, as thick as its chance.
-func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, regime, from, action int) {
+// transition is an arrow to a likely successor.
+type transition struct {
+	from   int
+	chance float64
+	path   []Point
+}
+
+// width grows with the chance.
+func (t transition) width() float64 { return 0.006 + 0.016*t.chance }
+
+func (t transition) label() string { return fmt.Sprintf("%.2g", t.chance) }
+
+const chanceText = 0.066
+
+// transitions lists the present state's, and then, unless it is a grid, the others'.
+func (d *diagram) transitions(regime, state, action int) []transition {
+	all := d.leaving(regime, state, action)
+	if d.columns > 0 {
+		return all
+	}
+	for from := range d.Shown {
+		if from != state {
+			all = append(all, d.leaving(regime, from, action)...)
+		}
+	}
+	return all
+}
+
+func (d *diagram) leaving(regime, from, action int) (all []transition) {
 	const most = 8
 	chances := map[int]float64{}
 	for _, o := range d.Model.Outcomes(regime*len(d.Shown)+from, action) {
@@ -179,19 +206,57 @@ func (d *diagram) drawTransitions(c *Canvas, colour color.NRGBA, regime, from, a
 	delete(chances, from)
 	likeliest := slices.SortedFunc(maps.Keys(chances), func(a, b int) int { return cmp.Or(cmp.Compare(chances[b], chances[a]), a-b) })
 	for _, to := range likeliest[:min(most, len(likeliest))] {
-		path, top := d.curve(d.at(from), d.at(to))
-		if len(path) < 2 {
-			continue
+		if path := d.curve(d.at(from), d.at(to)); len(path) >= 2 {
+			all = append(all, transition{from, chances[to], path})
 		}
-		c.Arrow(colour, 0.006+0.016*chances[to], path...)
-		if len(d.Shown) <= rowStates {
-			c.Text(colour, 0.066, Point{top.X, top.Y + math.Copysign(0.07, top.Y)}, Centre, fmt.Sprintf("%.2g", chances[to]))
+	}
+	return all
+}
+
+func (d *diagram) drawTransitions(c *Canvas, all []transition, state int) {
+	places := d.placeLabels(c, all)
+	for i, t := range slices.Backward(all) {
+		colour := Faded(Grey, 0.6)
+		if t.from == state {
+			colour = Ink
+		}
+		c.Arrow(colour, t.width(), t.path...)
+		if place, ok := places[i]; ok {
+			c.Text(colour, chanceText, place.Centre, Centre, t.label())
 		}
 	}
 }
 
+// placeLabels gives each arrow of a row a place for its chance that touches nothing, if there is one.
+func (d *diagram) placeLabels(c *Canvas, all []transition) map[int]Rect {
+	if len(d.Shown) > rowStates {
+		return nil
+	}
+	var taken []Rect
+	for state := range d.Shown {
+		p := d.at(state)
+		taken = append(taken, Rect{p, Point{2*d.radius + 0.1, 2*d.radius + 0.1}})
+		taken = append(taken, Along(0.01, p, Point{p.X, -0.7})...)
+	}
+	// The states' names.
+	taken = append(taken, Along(textSize, Point{-Wide, -0.78}, Point{Wide, -0.78})...)
+	for _, t := range all {
+		head := 1.5 * headSize(t.width())
+		taken = append(taken, Along(t.width(), t.path...)...)
+		taken = append(taken, Rect{t.path[len(t.path)-1], Point{head, head}})
+	}
+	places := map[int]Rect{}
+	for i, t := range all {
+		if place, ok := beside(t.path, Point{c.Width(t.label(), chanceText) + 0.02, chanceText}, taken); ok {
+			places[i] = place
+			taken = append(taken, place)
+		}
+	}
+	return places
+}
+
 // curve bows to the left of its way, so that opposite arrows part. It leaves out what the states' discs would cover.
-func (d *diagram) curve(from, to Point) (path []Point, top Point) {
+func (d *diagram) curve(from, to Point) (path []Point) {
 	dx, dy := to.X-from.X, to.Y-from.Y
 	clearance := 1.25 * d.radius
 	bow := min(0.45, 0.2+0.14/math.Hypot(dx, dy))
@@ -212,5 +277,5 @@ func (d *diagram) curve(from, to Point) (path []Point, top Point) {
 			path = append(path, p)
 		}
 	}
-	return path, along(0.5)
+	return path
 }

@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"image/draw"
 	"math"
 	"slices"
 	"strconv"
-
-	"git.sr.ht/~sbinet/gg"
 
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
@@ -47,6 +44,8 @@ type Painter struct {
 	task     *gym.Task
 	drawer   Drawer
 	timeline timeline
+	// believes is true if the frames show a belief.
+	believes bool
 	// stage is the canvas as the task draws on it: smaller, if the timeline needs the room.
 	canvas, stage Canvas
 	// backdrop holds what is the same in every frame.
@@ -55,17 +54,17 @@ type Painter struct {
 
 // NewPainter makes a painter. The size must pass CheckSize.
 func NewPainter(task *gym.Task, size int) *Painter {
-	pixels := image.NewRGBA(image.Rect(0, 0, size, size))
 	unit := float64(size) / 3
-	p := &Painter{
-		task: task, drawer: drawerOf(task), timeline: newTimeline(task),
-		canvas: Canvas{gg.NewContextForRGBA(pixels), pixels, unit, 1.5 * unit, 1.44 * unit, glyphs{}},
+	canvas, pixels := NewCanvas(size, size, unit)
+	canvas.x, canvas.y = 1.5*unit, 1.44*unit
+	p := &Painter{task: task, drawer: drawerOf(task), timeline: newTimeline(task), canvas: *canvas, believes: filterOf(task) != nil}
+	if d, ok := p.drawer.(*diagram); ok {
+		d.believes = p.believes
 	}
 	p.stage = p.canvas
 	p.stage.unit *= 1 - p.timeline.overflow()/2
 	p.stage.y -= unit * p.timeline.overflow() / 2
 
-	draw.Draw(pixels, pixels.Rect, image.NewUniform(Paper), image.Point{}, draw.Src)
 	if stager, ok := p.drawer.(Stager); ok {
 		stager.DrawStage(&p.stage)
 	}
@@ -93,6 +92,9 @@ func (p *Painter) Paint(s *Scene) *image.RGBA {
 	copy(p.canvas.pixels.Pix, p.backdrop)
 	if ranger, ok := p.drawer.(Ranger); ok && p.noisy() {
 		p.drawRange(ranger, s)
+	}
+	if p.believes {
+		p.drawBelief(s.Belief())
 	}
 	if !p.task.Sight.Direct {
 		p.drawer.Draw(&p.stage, sample, s.Seen, nil)
@@ -148,6 +150,9 @@ func (p *Painter) drawFurniture() {
 	key(truth, 0.04, "truth")
 	if !p.task.Sight.Direct {
 		key(sample, 0.026, "last seen")
+	}
+	if p.believes {
+		key(Pen{Colour: Green}, 0.04, "belief")
 	}
 	if _, ok := p.drawer.(Ranger); ok && p.noisy() {
 		key(Pen{Colour: Faded(Orange, 0.25)}, 0.04, "noise range")

@@ -13,6 +13,7 @@ import (
 // Recorder keeps the scenes of each lane's latest decision, and paints them. It serves one goroutine.
 type Recorder struct {
 	task    *gym.Task
+	filter  *tabular.Filter
 	scenes  [][]Scene
 	painter *Painter
 	// message is some headroom, a frame's bytes, and the spare byte that [RGB] needs.
@@ -23,12 +24,12 @@ type Recorder struct {
 
 // NewRecorder makes a recorder for a batch. It paints nothing until [Recorder.Resize].
 func NewRecorder(task *gym.Task, lanes int) *Recorder {
-	return &Recorder{task: task, scenes: make([][]Scene, lanes)}
+	return &Recorder{task: task, filter: filterOf(task), scenes: make([][]Scene, lanes)}
 }
 
 // Add moves a lane on by a moment.
 func (r *Recorder) Add(lane int, m gym.Moment) {
-	var scene Scene
+	scene := Scene{filter: r.filter}
 	kept := r.scenes[lane]
 	if len(kept) > 0 {
 		scene = kept[len(kept)-1]
@@ -49,14 +50,18 @@ func (r *Recorder) LaneFootprint() int {
 	if r.task.Sight.MultiTick {
 		ticks = r.task.Rules.MaxInterval
 	}
-	trial := NewRecorder(r.task, 1)
+	trial := &Recorder{scenes: make([][]Scene, 1)}
 	for tick := range Timeline + ticks {
 		m := r.task.BlankMoment()
 		m.Tick = int64(tick)
 		m.Last = tick < Timeline
 		trial.Add(0, m)
 	}
-	return footprint.Of(trial.scenes[0])
+	size := footprint.Of(trial.scenes[0])
+	if r.filter != nil {
+		size += historyFootprint(r.task, ticks)
+	}
+	return size
 }
 
 // FrameSize checks a size that was asked for. 0 asks for [UsualSize].
@@ -95,7 +100,7 @@ func (r *Recorder) allocate(size, headroom int) {
 func painterFootprint(task *gym.Task, size, headroom int) int {
 	const letters = 1 << 20
 	build := func(pixels int) any {
-		trial := NewRecorder(task, 0)
+		trial := &Recorder{task: task}
 		trial.allocate(int(math.Sqrt(float64(pixels))), headroom)
 		return trial
 	}

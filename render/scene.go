@@ -1,6 +1,9 @@
 package render
 
-import "github.com/peekgym/peekgym/gym"
+import (
+	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
+)
 
 // Timeline is the most ticks that the timeline shows.
 const Timeline = 400
@@ -16,6 +19,20 @@ type Scene struct {
 	// marks has a row for each tick, with an entry for each sensor. It ends
 	// with this tick's, and has at least the timeline's span of those since From.
 	marks []mark
+	// filter and history are nil unless it follows a belief.
+	filter  *tabular.Filter
+	history *history
+}
+
+// NewScene returns an empty scene that follows the belief, if the task's frames show one.
+func NewScene(task *gym.Task) *Scene { return &Scene{filter: filterOf(task)} }
+
+// Belief returns the chance of each whole state, or nil if that is not known.
+func (s *Scene) Belief() []float64 {
+	if s.history == nil {
+		return nil
+	}
+	return s.history.resolve(s.filter).Chances
 }
 
 // mark is a [gym.Look] in half the room.
@@ -27,9 +44,12 @@ type mark struct {
 // Add moves the scene on by a moment.
 func (s *Scene) Add(m gym.Moment) {
 	if s.State == nil || m.Tick != s.Tick+1 {
-		*s = Scene{From: max(m.Tick-1, 0)}
+		*s = Scene{From: max(m.Tick-1, 0), filter: s.filter}
 	}
 	s.Moment = m
+	if s.filter != nil {
+		s.history = s.history.add(s.filter, m)
+	}
 	if m.Tick == 0 {
 		return
 	}

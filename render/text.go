@@ -76,6 +76,12 @@ func (c *Canvas) Text(colour color.NRGBA, size float64, anchor Point, align Alig
 	return width / c.unit
 }
 
+// Width is that of a line of text.
+func (c *Canvas) Width(text string, size float64) float64 {
+	_, pixels := c.letters(text, size)
+	return pixels / c.unit
+}
+
 // Fit shortens a text until it is no wider than width.
 func (c *Canvas) Fit(text string, size, width float64) string {
 	kept := []rune(fmt.Sprintf("%.60s", text))

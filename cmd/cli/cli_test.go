@@ -80,6 +80,8 @@ func TestReproduceHansen(t *testing.T) {
 	out := run(t, "reproduce hansen --out", folder)
 	require.Equal(t, 2, strings.Count(out, "Every entry agrees."))
 	require.Contains(t, out, string(read(t, filepath.Join(folder, "hansen.md"))))
+	require.Regexp(t, `trusting the calm model +\| -60.41`, out)
+	requirePictures(t, folder, "doubt")
 }
 
 func TestAgentsAreAlikeInProcessAndOnAServer(t *testing.T) {

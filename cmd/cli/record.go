@@ -13,7 +13,7 @@ import (
 
 // record saves one episode. An interrupt, or a live environment's closing, saves what there is of it.
 func (f *watchFlags) record(ctx context.Context) (err error) {
-	painter, scene := render.NewPainter(f.player.Task, f.size), new(render.Scene)
+	painter, scene := render.NewPainter(f.player.Task, f.size), render.NewScene(f.player.Task)
 	if f.gif == "" {
 		err = f.playEpisode(ctx, scene, func() error { return nil })
 	} else {

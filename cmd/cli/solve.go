@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,9 @@ import (
 	"github.com/peekgym/peekgym/agents/solvers"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/settings"
+	"github.com/peekgym/peekgym/render/policyplot"
 )
 
 func solveCommand(catalog gym.Catalog) *cobra.Command {
@@ -25,6 +28,8 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 	command.Flags().StringVar(&how.Search, "search", how.Search, "under interval: exhaustive, or unimodal as in the 1993 paper")
 	command.Flags().Float64Var(&how.Budget, "budget", how.Budget, "the work to spend on a search of strings or of beliefs, in `seconds` of a two-core machine")
 	costs := command.Flags().Float64Slice("costs", nil, "find the prices of a look at which the plan changes, within `LOW,HIGH`, or from 0 up to one price")
+	picture := command.Flags().String("picture", "", "also draw the policy in this PNG `file`")
+	command.MarkFlagsMutuallyExclusive("costs", "picture")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := settings.Decode("flag", settings.Values(&how), &how); err != nil {
 			return err
@@ -40,6 +45,11 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if *picture != "" {
+			if err := cmp.Or(policyplot.Check(task), atomicfile.Check(*picture)); err != nil {
+				return err
+			}
+		}
 		progress := newProgress(command)
 		progress.say("solving %s", task.Title())
 		how.Progress = func(lower, upper float64) { progress.say("%s", solvers.Closing(task, lower, upper)) }
@@ -48,7 +58,14 @@ func solveCommand(catalog gym.Catalog) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(solution, func(w io.Writer) { fmt.Fprint(w, solution) })
+		if err := show(solution, func(w io.Writer) { fmt.Fprint(w, solution) }); err != nil || *picture == "" {
+			return err
+		}
+		content, err := policyplot.PNG(command.Context(), task, solution)
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(*picture, content)
 	}
 	return command
 }

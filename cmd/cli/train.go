@@ -159,7 +159,7 @@ func (f *trainFlags) train(command *cobra.Command, name string) error {
 			return err
 		}
 	}
-	return f.report(trained)
+	return f.report(trained, source.Task)
 }
 
 // explain says what to do about a run that ended with no policy.
@@ -203,7 +203,7 @@ func (f *trainFlags) howToResume() string {
 	return "; the same command with --resume carries on"
 }
 
-func (f *trainFlags) report(trained *agents.Trained) error {
+func (f *trainFlags) report(trained *agents.Trained, task *gym.Task) error {
 	seconds := trained.Elapsed.Seconds()
 	return f.show(map[string]any{
 		"task": trained.Task, "agent": trained.Agent, "seed": trained.Seed, "steps": trained.Steps, "seconds": seconds,
@@ -212,6 +212,6 @@ func (f *trainFlags) report(trained *agents.Trained) error {
 		if trained.Unfinished {
 			fmt.Fprintf(w, "Interrupted%s. ", f.howToResume())
 		}
-		fmt.Fprintf(w, "Saved %s: %s on %s, %d steps in %.2f s.\n", f.out, trained.Agent, trained.Task, trained.Steps, seconds)
+		fmt.Fprintf(w, "Saved %s: %s on %s, %d steps in %.2f s.\n", f.out, trained.Agent, task.Title(), trained.Steps, seconds)
 	})
 }

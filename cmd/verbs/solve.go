@@ -13,6 +13,7 @@ import (
 	"github.com/peekgym/peekgym/gym/tabular"
 	"github.com/peekgym/peekgym/gym/wire"
 	"github.com/peekgym/peekgym/internal/settings"
+	"github.com/peekgym/peekgym/render/policyplot"
 )
 
 type solveArguments struct {
@@ -20,6 +21,21 @@ type solveArguments struct {
 	Expected string `json:"expected" doc:"whether to count the looks, fees and uses of each action" oneof:"always if_quick never"`
 	Arrays   bool   `json:"arrays" doc:"send the states' decisions and values as arrays"`
 	Aloud    bool   `json:"aloud" doc:"leave a search on beliefs to the conversation solve_aloud, and reply only with that"`
+	Picture  bool   `json:"picture" doc:"also send the policy as a PNG"`
+}
+
+// shown is a solution for people.
+type shown struct {
+	Text    string `json:"text"`
+	Picture []byte `json:"picture,omitempty"`
+}
+
+func (how solveArguments) show(ctx context.Context, task *gym.Task, solution solvers.Solution) (s shown, err error) {
+	s.Text = solution.String()
+	if how.Picture {
+		s.Picture, err = policyplot.PNG(ctx, task, solution)
+	}
+	return s, err
 }
 
 // manyStates is the size above which what is dear for each state is done only on request.
@@ -37,13 +53,22 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 	if how.Aloud && solvers.OnBeliefs(task) {
 		return map[string]bool{"aloud": true}, nil
 	}
+	if how.Picture {
+		if err := policyplot.Check(task); err != nil {
+			return nil, err
+		}
+	}
 	found, err := solvers.Solve(ctx, task, how.Settings)
+	if err != nil {
+		return nil, err
+	}
+	forPeople, err := how.show(ctx, task, found)
 	if err != nil {
 		return nil, err
 	}
 	solution, isExact := found.(*dp.Solution)
 	if !isExact {
-		return withText(found.(*belief.Solution)), nil
+		return beliefReply{found.(*belief.Solution).Report, forPeople}, nil
 	}
 	// The clocks' policies are not sent, so the reply need not keep them.
 	for _, clock := range []*dp.Clock{solution.EveryTick, solution.BestClock} {
@@ -52,23 +77,21 @@ func solve(ctx context.Context, task *gym.Task, changes wire.Options) (any, erro
 		}
 	}
 	if how.Arrays {
-		return solutionArrays(solution), nil
+		return solutionArrays(solution, forPeople), nil
 	}
 	if err := gym.ReserveOf(ctx)(solution.ListingBytes()); err != nil {
 		return nil, err
 	}
 	return struct {
 		dp.Listing
-		Text string `json:"text"`
-	}{solution.Listing(), solution.String()}, nil
+		shown
+	}{solution.Listing(), forPeople}, nil
 }
 
-// withText leaves the controller out, so that the reply need not keep it.
-func withText(s *belief.Solution) any {
-	return struct {
-		belief.Report
-		Text string `json:"text"`
-	}{s.Report, s.String()}
+// beliefReply leaves the controller out, so that the reply need not keep it.
+type beliefReply struct {
+	belief.Report
+	shown
 }
 
 // solveAloud tells its client the bounds as they close, and returns what it has if the client asks it to stop.
@@ -94,7 +117,11 @@ func solveAloud(ctx context.Context, d *server.Dialog, request wire.Job) (any, e
 	if err != nil {
 		return nil, err
 	}
-	return withText(solution), nil
+	forPeople, err := how.show(ctx, task, solution)
+	if err != nil {
+		return nil, err
+	}
+	return beliefReply{solution.Report, forPeople}, nil
 }
 
 func solvesSoonerThanCounted(task *gym.Task) bool {
@@ -106,16 +133,16 @@ func solvesSoonerThanCounted(task *gym.Task) bool {
 	return err == nil && !timing.Blind
 }
 
-func solutionArrays(solution *dp.Solution) *wire.Arrays {
+func solutionArrays(solution *dp.Solution, forPeople shown) *wire.Arrays {
 	columns := solution.Columns()
 	arrays := &wire.Arrays{Reply: struct {
 		dp.Summary
 		States  []string `json:"state_names"`
 		Actions []any    `json:"action_names"`
-		Text    string   `json:"text"`
+		shown
 		// Large tells a client to put off making an object for each state.
 		Large bool `json:"large"`
-	}{solution.Summary, columns.States, columns.Actions, solution.String(), len(solution.Values) > manyStates}}
+	}{solution.Summary, columns.States, columns.Actions, forPeople, len(solution.Values) > manyStates}}
 	wire.AddArray(arrays, "values", solution.Values)
 	wire.AddArray(arrays, "first", columns.First)
 	wire.AddArray(arrays, "controls", columns.Controls)

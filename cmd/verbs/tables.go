@@ -20,7 +20,7 @@ type tablesArguments struct {
 func tables(ctx context.Context, task *gym.Task, arguments tablesArguments) (any, error) {
 	model, err := tabular.Exact(task.Dynamics)
 	if err != nil {
-		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
+		return nil, gym.Errorf(dp.Unsolvable, "%s %v", task.Title(), err)
 	}
 	if task.Sight.Readings != nil {
 		return nil, gym.Errorf(dp.Unsolvable, "%s has sensors, which the tables would leave out; give sensing=full for the rest", task.Title())

@@ -23,6 +23,8 @@ type subscriber struct {
 	moments []gym.Moment
 	// whole is true if the episode being filmed was caught from its start, and begun if the watcher has part of it.
 	whole, begun bool
+	// paused is true if it has stopped filling since its last moment.
+	paused bool
 	// footprint is what it holds of its watcher's memory.
 	footprint int
 }
@@ -39,9 +41,12 @@ func (s *subscriber) add(m gym.Moment) {
 	}
 	// A trainer that keeps its own time limit ends an episode only by starting another.
 	restarted := m.Tick == 0 && len(s.moments) > 1
+	m.Resumed = s.paused && m.Tick > 0
+	s.paused = false
 	s.moments = append(s.moments, m)
 	if m.Ended && s.whole || restarted || len(s.moments) >= maxQueued {
 		s.whole = false
+		s.paused = true
 		s.waiting.Store(false)
 	}
 }

@@ -146,98 +146,35 @@ func (all surprises) check(t *testing.T) {
 	}
 }
 
-// filter follows one lane.
-type filter struct {
+// follower holds one lane's observations against the filter.
+type follower struct {
 	*tabular.Partial
 	*gym.Looking
-	belief   []float64
+	filter   *tabular.Filter
+	belief   tabular.Belief
 	readings []int32
 	left     float64
 }
 
-func chanceOf(r *tabular.Readings, row int, reading int32) float64 {
-	for k := r.First[row]; k < r.First[row+1]; k++ {
-		if r.Reading[k] == reading {
-			return r.Chance[k]
-		}
-	}
-	return 0
-}
-
-// weigh returns the chance of what was seen.
-func (f *filter) weigh(likelihood func(state int) float64) (sum float64) {
-	for state := range f.belief {
-		f.belief[state] *= likelihood(state)
-		sum += f.belief[state]
-	}
-	for state := range f.belief {
-		f.belief[state] /= sum
-	}
-	return sum
-}
-
-func (f *filter) tick(action int) {
-	next := make([]float64, len(f.belief))
-	for state, p := range f.belief {
-		for _, o := range f.Model.Outcomes(state, action) {
-			next[o.Next] += p * o.Probability
-		}
-	}
-	f.belief = next
-}
-
-// likelihood is that of a gauge's field, and of its arrival if that is shown.
-func (f *filter) likelihood(gauge, state int, accuracy float64, reading int32, arrived bool) float64 {
-	fresh := chanceOf(f.Gauges[gauge].Readings, state, reading)
-	comes := 1 - f.Loss
-	switch {
-	case f.Rough && accuracy == 0:
-		return 1 / float64(len(f.Shown))
-	case f.Rough:
-		fresh = accuracy*fresh + (1-accuracy)/float64(len(f.Shown))
-	case accuracy == 0:
-		comes = 0
-	}
-	stale := 0.0
-	if reading == f.readings[gauge] {
-		stale = 1 - comes
-	}
-	switch {
-	case !f.ShowsArrival:
-		return comes*fresh + stale
-	case arrived:
-		return comes * fresh
-	}
-	return stale
-}
-
 // forecast holds each value of a gauge's field against its chance in the true state.
-func (f *filter) forecast(seen surprises, truth, gauge int, accuracy float64, reading int32, arrived bool) {
+func (f *follower) forecast(seen surprises, truth, gauge int, accuracy float64, reading int32, arrived bool) {
 	for value := range int32(len(f.Gauges[gauge].Readings.Names)) {
 		happened := reading == value && (arrived || !f.ShowsArrival)
-		chance := f.likelihood(gauge, truth, accuracy, value, true)
+		chance := f.filter.Likelihood(gauge, truth, gym.Look{Accuracy: accuracy, Arrived: true}, value, f.readings[gauge])
 		seen.add([3]int{gauge, int(4 * accuracy), int(4 * chance)}, happened, chance)
 	}
 }
 
-func (f *filter) follow(t *testing.T, seen surprises, truth int, move gym.Move, observation []float32) (fee float64) {
-	for range move.Ticks {
-		f.tick(int(move.Controls[0]))
-	}
+func (f *follower) follow(t *testing.T, seen surprises, truth int, move gym.Move, observation []float32) (fee float64) {
 	readings, arrived := make([]int32, len(f.readings)), make([]bool, len(f.readings))
 	f.Decode(readings, arrived, observation)
-	chance := 1.0
-	if f.Signal != nil {
-		chance = f.weigh(func(state int) float64 { return chanceOf(f.Signal, int(move.Controls[0])*states+state, readings[0]) })
-	}
 	for g, gauge := range f.Gauges {
 		accuracy := min(move.Accuracy[g], f.left)
 		f.left -= accuracy
 		fee += accuracy * gauge.Fee
 		f.forecast(seen, truth, g, accuracy, readings[g], arrived[g])
-		chance *= f.weigh(func(state int) float64 { return f.likelihood(g, state, accuracy, readings[g], arrived[g]) })
 	}
-	if !(chance > 0) {
+	if f.belief.Chances == nil {
 		t.Fatalf("the tables rule out %v after %+v", observation, move)
 	}
 	f.readings = readings
@@ -249,20 +186,23 @@ func checkCalibration(t *testing.T, task *gym.Task, partial *tabular.Partial, lo
 	env, err := task.New(gym.Batch{Lanes: lanes})
 	require.NoError(t, err)
 	truths := make([]int, lanes)
-	env.Film(lanes, func(lane int, m gym.Moment) { truths[lane] = partial.Locate(m.State) })
+	filter, err := tabular.NewFilter(task)
+	require.NoError(t, err)
+	filters, sensors := make([]follower, lanes), len(task.Sight.Sensors)
+	for lane := range filters {
+		filters[lane] = follower{Partial: partial, Looking: looking, filter: filter, readings: make([]int32, sensors), left: looking.MaxLooks}
+	}
+	env.Film(lanes, func(lane int, m gym.Moment) {
+		truths[lane] = partial.Locate(m.State)
+		filters[lane].belief = filter.Next(filters[lane].belief, m)
+	})
 	spec := env.Spec()
-	out, sensors := gym.NewResult(spec), len(task.Sight.Sensors)
+	out := gym.NewResult(spec)
 	require.NoError(t, env.Reset(gym.Seeded(7), out))
 	observation := func(lane int) []float32 { return out.Observation[lane*task.Sight.Observation.Width():] }
 
-	filters := make([]filter, lanes)
 	for lane := range filters {
-		f := &filters[lane]
-		*f = filter{partial, looking, append([]float64(nil), partial.Model.Starts...), make([]int32, sensors), looking.MaxLooks}
-		f.Decode(f.readings, make([]bool, sensors), observation(lane))
-		if f.SeenAtReset {
-			f.weigh(func(state int) float64 { return chanceOf(f.Gauges[0].Readings, state, f.readings[0]) })
-		}
+		looking.Decode(filters[lane].readings, make([]bool, sensors), observation(lane))
 	}
 	random, width := gym.Stream(3), task.Sight.Action.Width()
 	rows, moves := make([]float32, lanes*width), make([]gym.Move, lanes)
@@ -286,7 +226,7 @@ func checkCalibration(t *testing.T, task *gym.Task, partial *tabular.Partial, lo
 			if cost := spec.Outcome(out, lane).Cost; cost != fee {
 				t.Fatalf("%+v cost %v, not %v", moves[lane], cost, fee)
 			}
-			for state, p := range filters[lane].belief {
+			for state, p := range filters[lane].belief.Chances {
 				believed.add([3]int{state, int(3 * p)}, truths[lane] == state, p)
 			}
 		}

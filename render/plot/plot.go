@@ -4,7 +4,9 @@ package plot
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
+	"image/png"
 	"math"
 
 	"gonum.org/v1/plot"
@@ -114,6 +116,12 @@ func add(p *plot.Plot, legend *plot.Legend, s Series, i int) error {
 
 func style(axis *plot.Axis, label string) {
 	axis.Label.Text, axis.Label.TextStyle.Font, axis.Tick.Label.Font = label, sans(11), sans(9)
+	// Ticks cannot be found for an axis with no points, or with all at one value.
+	if axis.Min > axis.Max {
+		axis.Min, axis.Max = 0, 1
+	} else if axis.Min == axis.Max {
+		axis.Min, axis.Max = axis.Min-1, axis.Max+1
+	}
 	margin := 0.04*(axis.Max-axis.Min) + 1e-9*math.Abs(axis.Max)
 	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
 }
@@ -124,6 +132,19 @@ func sans(size vg.Length) font.Font {
 
 // Save writes the chart as a PNG file.
 func (c Chart) Save(path string) error {
+	picture, err := c.Image()
+	if err != nil {
+		return err
+	}
+	var content bytes.Buffer
+	if err := png.Encode(&content, picture); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, content.Bytes())
+}
+
+// Image draws the chart.
+func (c Chart) Image() (image.Image, error) {
 	p, legend := plot.New(), plot.NewLegend()
 	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = c.Title, sans(12), 8
 	legend.TextStyle.Font, legend.Top, legend.Left, legend.YOffs, legend.Padding = sans(10), true, true, -30, 3
@@ -135,7 +156,7 @@ func (c Chart) Save(path string) error {
 	width, height, side, coloured := vg.Length(430), vg.Length(310), vg.Length(0), 0
 	for _, s := range c.Series {
 		if err := add(p, &legend, s, coloured); err != nil {
-			return err
+			return nil, err
 		}
 		if s.Style != Guide {
 			coloured++
@@ -151,13 +172,9 @@ func (c Chart) Save(path string) error {
 		width, height = 340, 380
 	}
 	// The legend has a column of its own, so that it hides no data.
-	image := vgimg.NewWith(vgimg.UseWH(width+side, height), vgimg.UseDPI(130))
-	canvas := draw.Crop(draw.New(image), 6, -6, 6, -6)
+	picture := vgimg.NewWith(vgimg.UseWH(width+side, height), vgimg.UseDPI(130))
+	canvas := draw.Crop(draw.New(picture), 6, -6, 6, -6)
 	p.Draw(draw.Crop(canvas, 0, -side, 0, 0))
 	legend.Draw(draw.Crop(canvas, width, 0, 0, 0))
-	var content bytes.Buffer
-	if _, err := (vgimg.PngCanvas{Canvas: image}).WriteTo(&content); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, content.Bytes())
+	return picture.Image(), nil
 }

@@ -75,6 +75,9 @@ func (p *Player) advance(now time.Time) (moved bool, err error) {
 		if !ok {
 			return moved, err
 		}
+		if p.scene.State == nil && p.Task != nil {
+			p.scene = *render.NewScene(p.Task)
+		}
 		p.scene.Add(m)
 		ticks := 1.0
 		if m.Ended {

@@ -9,7 +9,10 @@ import (
 )
 
 func Example() {
-	tables, _ := reproduce.Hansen(context.Background(), envs.Catalog())
-	fmt.Println(tables[1].Rows[1].Ours, tables[1].Agrees)
-	// Output: [11 8 5 2 11] true
+	result, _ := reproduce.Hansen(context.Background(), envs.Catalog())
+	fmt.Println(result.Tables[1].Rows[1].Ours, result.Tables[1].Agrees)
+	fmt.Printf("%.2f %.2f\n", result.Doubt.StartValue, result.Doubt.BestSingle.StartValue)
+	// Output:
+	// [11 8 5 2 11] true
+	// -24.27 -27.44
 }

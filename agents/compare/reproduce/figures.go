@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/peekgym/peekgym/render/plot"
+	"github.com/peekgym/peekgym/render/policyplot"
 )
 
 // Figures returns the paper's figures by file name, drawn from the first seed's policies.
@@ -45,8 +46,12 @@ func (r *PendulumResult) Figures() map[string]plot.Chart {
 	}
 }
 
-// Figures returns none: the paper's results are its tables.
-func (Tables) Figures() map[string]plot.Chart { return nil }
+// Figures returns the answer to the paper's last question. Its own results are tables.
+func (h *HansenResult) Figures() map[string]plot.Chart {
+	chart := policyplot.IntervalChart(h.Doubt.Intervals)
+	chart.Title = "How doubt about the model changes the monitoring interval"
+	return map[string]plot.Chart{"doubt.png": chart}
+}
 
 func degrees(angle float64) float64 { return angle * 180 / math.Pi }
 

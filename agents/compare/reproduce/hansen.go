@@ -27,13 +27,16 @@ type Table struct {
 	Agrees bool `json:"agrees"`
 }
 
-// Tables is the result of reproducing Hansen and Cohen.
-type Tables []Table
+// HansenResult is Hansen and Cohen's tables, and the answer to their last question.
+type HansenResult struct {
+	Tables []Table `json:"tables"`
+	Doubt  *Doubt  `json:"doubt"`
+}
 
 const missing = "?"
 
-// Hansen solves the problems of Hansen and Cohen's Tables 1 and 2.
-func Hansen(ctx context.Context, catalog gym.Catalog) (Tables, error) {
+// Hansen solves the problems of Hansen and Cohen's Tables 1 and 2, and the one that they leave open.
+func Hansen(ctx context.Context, catalog gym.Catalog) (*HansenResult, error) {
 	var solutions []*dp.Solution
 	for _, options := range []gym.Options{{}, {"cost": 1}, {"cost": 1, "sensing": "interval", "fee_timing": "start"}} {
 		task, err := catalog.Task("Chain-v0", options)
@@ -50,7 +53,7 @@ func Hansen(ctx context.Context, catalog gym.Catalog) (Tables, error) {
 	action := func(d dp.Decision) string { return fmt.Sprint(d.Actions[0]) }
 	interval := func(d dp.Decision) string { return fmt.Sprint(d.Interval) }
 	value := func(d dp.Decision) string { return fmt.Sprintf("%.2f", d.Value) }
-	return Tables{
+	tables := []Table{
 		table("Table 1: monitoring on every tick",
 			row("control action", "null null null null restart", free, action),
 			row("monitoring interval", "1 1 1 1 1", free, interval),
@@ -60,7 +63,12 @@ func Hansen(ctx context.Context, catalog gym.Catalog) (Tables, error) {
 			row("control action", "null null null null restart", monitored, action),
 			row("monitoring interval", "11 8 5 2 11", monitored, interval),
 			row("expected cost, with monitoring", "-4.98 -5.70 -6.90 -8.44 -7.98", monitored, value)),
-	}, nil
+	}
+	answer, err := doubt(ctx, catalog)
+	if err != nil {
+		return nil, err
+	}
+	return &HansenResult{tables, answer}, nil
 }
 
 func row(name, paper string, solution *dp.Solution, entry func(dp.Decision) string) Row {
@@ -80,10 +88,10 @@ func table(title string, rows ...Row) Table {
 }
 
 // Markdown writes the tables for people.
-func (tables Tables) Markdown() string {
+func (h *HansenResult) Markdown() string {
 	var text strings.Builder
 	text.WriteString("# Hansen and Cohen (1993)\n")
-	for _, t := range tables {
+	for _, t := range h.Tables {
 		rows := [][]string{{"state", "", "0", "1", "2", "3", "4"}}
 		for _, r := range t.Rows {
 			rows = append(rows, append([]string{r.Name, "paper"}, r.Paper...), append([]string{"", "ours"}, r.Ours...))
@@ -96,5 +104,5 @@ func (tables Tables) Markdown() string {
 	}
 	text.WriteString("\nOur copy of the paper lacks the entry marked ?, and Figure 1. The chain's probabilities were\n" +
 		"fitted to Table 1, so Table 2 is the independent check.\n")
-	return text.String()
+	return text.String() + h.Doubt.markdown()
 }

@@ -141,3 +141,13 @@ def test_a_large_plain_model_is_counted_on_request():
     assert peekgym.solve("Chain-v0", length=3000).expected is None
     assert peekgym.solve("Chain-v0", length=3000, expected=True).expected.per == "discounted"
     assert peekgym.solve("Chain-v0", expected=False).expected is None
+
+
+@pytest.mark.parametrize("task", ["peekgym/ChainInterval-v0", "peekgym/ChainDrift-v0"])
+def test_solve_draws_the_policy(task, tmp_path):
+    solution = peekgym.solve(task, budget=0.1, picture=tmp_path / "policy.png")
+    assert (tmp_path / "policy.png").read_bytes().startswith(b"\x89PNG")
+    assert "picture" not in solution
+    assert "value from the start" in str(solution)
+    with pytest.raises(FileNotFoundError, match="absent"):
+        peekgym.solve(task, picture=tmp_path / "absent" / "policy.png")

@@ -1,12 +1,13 @@
 """Exact answers for tabular tasks, computed by the server."""
 
+import base64
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from peekgym import _arrays, _spare
+from peekgym import _arrays, _files, _spare
 from peekgym._connection import Address, Connection
 from peekgym._dialog import Dialog
 from peekgym._model import Task, resolve
@@ -50,6 +51,7 @@ def solve(
     budget: float | None = None,
     expected: bool | None = None,
     progress: bool | None = None,
+    picture: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> Record:
     """Finds the best policy: ``start_value``, ``upper_bound``, ``optimal``, and a decision for each of ``states``.
@@ -61,6 +63,8 @@ def solve(
 
     A task that must be planned on beliefs has a ``graph`` in place of ``states``. Its search shows its ``progress``
     on a terminal, and Ctrl-C makes it return what it has.
+
+    ``picture`` names a PNG file in which to draw the policy.
     """
     seconds = budget if isinstance(budget, int | float) and 0 < budget < 1e6 else 2
     # A budget is counted in operations, which a slow or busy machine takes longer over.
@@ -71,19 +75,26 @@ def solve(
         "expected": _COUNTING[expected],
         "arrays": True,
     }
+    if picture is not None:
+        _files.check(picture)
+        arguments["picture"] = True
     reply = ask("solve", task, options, 10 * seconds, **arguments, aloud=_is_own(Address.split(options)[0]))
     if reply.get("aloud"):
-        return _solve_aloud(task, options, arguments, progress)
+        reply = _solve_aloud(task, options, arguments, progress)
+    if picture is not None:
+        _files.write(picture, base64.b64decode(reply.pop("picture")))
     return Solution(reply) if "arrays" in reply else Record(reply)
 
 
-def _solve_aloud(task: Task, options: dict[str, Any], arguments: dict[str, Any], progress: bool | None) -> Record:
+def _solve_aloud(
+    task: Task, options: dict[str, Any], arguments: dict[str, Any], progress: bool | None
+) -> dict[str, Any]:
     with Progress(progress) as line:
         dialog = Dialog(task, {name: value for name, value in options.items() if name not in ("url", "token")}, line)
         reply = dialog.run("solve_aloud", arguments, {})
     if dialog.failure is not None and not (reply and isinstance(dialog.failure, KeyboardInterrupt)):
         raise dialog.failure
-    return Record(reply)
+    return reply
 
 
 class PolicyValue(Record):
