@@ -70,7 +70,7 @@ func newSheet() *sheet {
 func (s *sheet) wrap(words string, size, width float64) block {
 	const mostLines = 8
 	b := block{size: size, lines: []string{""}}
-	for _, word := range strings.Fields(words) {
+	for word := range strings.FieldsSeq(words) {
 		if s.ruler.Width(word, size) > width {
 			word = s.ruler.Fit(word, size, width)
 		}
