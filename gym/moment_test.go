@@ -22,7 +22,7 @@ func TestFilmShowsEachTickOfADecision(t *testing.T) {
 		{Tick: 2, State: at(2), Seen: at(0), Control: []float32{0}, Reward: 1, Looks: none, NextLook: 1},
 		{Tick: 3, State: at(3), Seen: at(3), Control: []float32{1}, Reward: 2, Paid: 8, Looks: look, Last: true},
 		{Tick: 4, State: at(4), Seen: at(3), Control: []float32{1}, Reward: 2, Looks: none, NextLook: 2},
-		{Tick: 5, State: at(5), Seen: at(3), Control: []float32{1}, Reward: 2, Looks: none, NextLook: 1, Last: true, Ended: true},
+		{Tick: 5, State: at(5), Seen: at(3), Control: []float32{1}, Reward: 2, Looks: none, NextLook: 1, Last: true, Ended: true, Terminated: true},
 		{State: at(0), Seen: at(0), Looks: look, Last: true},
 	}, film)
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/peekgym/peekgym/gym"
@@ -11,8 +12,8 @@ import (
 const (
 	// mostBelieved is the most whole states whose belief is followed.
 	mostBelieved = 20_000
-	// mostPending is the most moments that wait for a frame to need their belief.
-	mostPending = 256
+	// mostPending is the most moments that wait for a frame to need their belief. An episode of the usual length that nobody draws costs no filtering.
+	mostPending = 1024
 )
 
 // hidesState reports whether a task has tables, and looks that need not show their whole state.
@@ -74,7 +75,8 @@ func (h *history) resolve(filter *tabular.Filter) tabular.Belief {
 
 // historyFootprint is the most bytes that the histories of a decision of so many ticks hold.
 func historyFootprint(task *gym.Task, ticks int) int {
-	moments := (mostPending + ticks) * footprint.Of(&history{moment: task.BlankMoment()})
+	pending := min(cmp.Or(task.Rules.MaxTicks, mostPending), mostPending)
+	moments := (pending + ticks) * footprint.Of(&history{moment: task.BlankMoment()})
 	beliefs := (1 + ticks) * footprint.Of(tabular.Whole(task.Dynamics).Starts)
 	return moments + beliefs
 }
