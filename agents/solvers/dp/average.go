@@ -15,6 +15,8 @@ const (
 	finest, coarsest = 1e-12, 1e-8
 	// biasRounds bounds the search for a better bias, which cannot change the average.
 	biasRounds = 20
+	// With no cap, intervals up to firstReach are always tried, and ever longer ones until lengtheningWork is spent.
+	firstReach, lengtheningWork = 32, 4e9
 )
 
 // averages is Howard's policy iteration for the average, over pairs of a control and an interval.
@@ -24,6 +26,8 @@ type averages struct {
 	shortest  Ticks
 	decisions []decision
 	share     float64
+	// lengthens is set for the solver that finds out which intervals are affordable.
+	lengthens bool
 	// noise is the least difference that counts.
 	noise terms
 	// missed is the most that the latest sweep could have added to each bias, and unexplored what intervals beyond it might add to a gain.
@@ -33,7 +37,7 @@ type averages struct {
 
 // averages returns a solver for the intervals from shortest to longest. It begins with the nearest to some decisions.
 func (l *longRun) averages(shortest, longest Ticks, start []decision) *averages {
-	within := &longRun{l.capped(longest), l.held, l.tooWide}
+	within := &longRun{l.capped(longest), l.held, l.tooWide, l.effort}
 	v := &averages{appraisal: &appraisal{longRun: within}, shortest: shortest, decisions: slices.Clone(start), share: finest}
 	for state, d := range v.decisions {
 		v.decisions[state].ticks = min(max(d.ticks, shortest), longest)
@@ -76,13 +80,17 @@ func (v *averages) reach() Ticks {
 	if v.longest != Never {
 		return v.longest
 	}
-	reach := v.shortest + 31
+	inUse := v.longestInUse()
+	return min(max(v.shortest-1+firstReach, inUse+inUse/2), v.limit())
+}
+
+func (v *averages) longestInUse() (longest Ticks) {
 	for _, d := range v.decisions {
 		if d.ticks != Never {
-			reach = max(reach, d.ticks+d.ticks/2)
+			longest = max(longest, d.ticks)
 		}
 	}
-	return min(reach, v.limit())
+	return longest
 }
 
 // improve makes the decisions greedy for the terms that are known, and reports whether any changed.
@@ -130,6 +138,7 @@ func (v *averages) beats(q, best terms, state int) bool {
 func (v *averages) solve(ctx context.Context, enough float64) error {
 	seen := map[uint64]bool{}
 	for {
+		before := v.work
 		if err := cmp.Or(v.evaluate(ctx), context.Cause(ctx)); err != nil {
 			return err
 		}
@@ -146,6 +155,10 @@ func (v *averages) solve(ctx context.Context, enough float64) error {
 			v.findNoise()
 		}
 		seen[key] = true
+		// Longer intervals would make the next policy about twice as dear as this one.
+		if v.lengthens && v.work+2*(v.work-before) > lengtheningWork {
+			v.affordable = min(v.affordable, max(firstReach, v.longestInUse()))
+		}
 		thorough := v.longest == Never && v.gainsNeverRise()
 		if !v.improve(ctx, v.reach(), thorough) {
 			if v.longest == Never && !thorough {
@@ -218,10 +231,7 @@ func (v *averages) surpasses(other terms) (higher bool) {
 // A policy can only gain where it can stay for ever. There, it gains no more a tick than Bellman's equation is missed by.
 func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 	gains, backed := v.terms[gain], v.own(ctx, v.terms[:third])
-	least, richest := v.smallestInUse(), math.Inf(-1)
-	for _, rewards := range v.rewards.tick {
-		richest = max(richest, slices.Max(rewards))
-	}
+	least, richest := v.smallestInUse(), v.richest()
 	for _, component := range v.endComponents(ctx) {
 		own := gains[component[0]]
 		for _, state := range component {
@@ -245,6 +255,14 @@ func (v *averages) verify(ctx context.Context) (doubt float64, err error) {
 		return 0, impreciseAverage()
 	}
 	return doubt, context.Cause(ctx)
+}
+
+func (p *problem) richest() float64 {
+	richest := math.Inf(-1)
+	for _, rewards := range p.rewards.tick {
+		richest = max(richest, slices.Max(rewards))
+	}
+	return richest
 }
 
 // overlooksRareGain reports whether some action changes the gain so rarely that it seems a tie, but then for the better.
@@ -283,7 +301,16 @@ func (p *problem) greedyDecisions() []decision {
 // optimum solves for the best gain. A poor policy on the way may settle too slowly to be evaluated;
 // it then starts again from the best policy for a slight discount.
 func (l *longRun) optimum(ctx context.Context) (*averages, error) {
-	v := l.averages(1, l.longest, l.greedyDecisions())
+	first := l.greedyDecisions()
+	// Where most states never look again, word of a better gain spreads among them only a few at a time.
+	if l.longest == Never && l.states > manyStates {
+		short := l.averages(1, firstReach, first)
+		if short.solve(ctx, math.Inf(1)) == nil {
+			first = short.decisions
+		}
+	}
+	v := l.averages(1, l.longest, first)
+	v.lengthens = l.longest == Never
 	err := v.solve(ctx, math.Inf(1))
 	if err == nil || ctx.Err() != nil {
 		return v, err
@@ -295,6 +322,7 @@ func (l *longRun) optimum(ctx context.Context) (*averages, error) {
 		return nil, err
 	}
 	v = l.averages(1, l.longest, start.decisions)
+	v.lengthens = l.longest == Never
 	return v, v.solve(ctx, math.Inf(1))
 }
 
@@ -328,7 +356,10 @@ func (p *problem) answerAverage(ctx context.Context, settings Settings) (a *answ
 		return nil, err
 	}
 	a = &answer{schedule: Schedule{best.chain.policy}, values: best.gains(), doubt: doubt}
-	a.bound = p.startValue(a.values) + v.unexplored
+	a.bound = p.startValue(a.values)
+	if v.unexplored > 0 {
+		a.bound = min(a.bound+v.unexplored, max(p.richest(), 0))
+	}
 	if !settings.SkipClocks {
 		l.clocks(ctx, v, a)
 	}

@@ -16,12 +16,14 @@ type averageClocks struct {
 	last Ticks
 	// unfinished is set if longer periods were not ruled out.
 	unfinished bool
-	// work estimates the operations so far. Past clockWork, long periods are only sampled, and sampled is set.
-	work    float64
+	// swept adds up the cost of a product for each period tried. Past samplingFrom, long periods are only sampled, and sampled is set.
+	swept   float64
 	sampled bool
+	// Once the work has reached mostWork, only the best period's neighbours are tried.
+	mostWork float64
 }
 
-const clockWork = 2e7
+const samplingFrom, clockWork = 2e7, 1e9
 
 // clocks adds the period 1 and the best period to an answer. Either is nil if floating point cannot give it.
 func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
@@ -30,7 +32,7 @@ func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 		a.bestClock = a.everyTick
 		return
 	}
-	c := &averageClocks{longRun: l, optimum: optimum, tried: map[Ticks]bool{}, last: l.longest}
+	c := &averageClocks{longRun: l, optimum: optimum, tried: map[Ticks]bool{}, last: l.longest, mostWork: l.work + clockWork}
 	c.try(ctx, 1)
 	a.everyTick = c.best
 	if l.longest == Never {
@@ -40,15 +42,15 @@ func (l *longRun) clocks(ctx context.Context, optimum *averages, a *answer) {
 		c.try(ctx, c.last)
 	}
 	// A good clock rules most ranges out, so powers of two go first, while they gain.
-	for period := Ticks(2); period <= c.last; period *= 2 {
-		c.try(ctx, period)
+	for period := Ticks(2); period/2 < c.last; period *= 2 {
+		c.try(ctx, min(period, c.last))
 		if c.best == nil || c.best.Period != period {
 			break
 		}
 	}
 	c.explore(ctx, 2, l.longest)
 	if c.sampled && c.best != nil && c.best.Period != Never {
-		for step := c.best.Period / 16; step > 0; step /= 2 {
+		for step := c.best.Period / 4; step > 0 && c.work < c.mostWork+clockWork; step /= 2 {
 			centre := c.best.Period
 			c.try(ctx, centre-step)
 			c.try(ctx, min(centre+step, c.last))
@@ -70,7 +72,7 @@ func (c *averageClocks) mayGain() bool {
 func (c *averageClocks) from(shortest, longest Ticks) *averages {
 	v := c.averages(shortest, longest, c.optimum.decisions)
 	v.terms = c.optimum.terms
-	c.work += float64(v.reach()) * c.productCost()
+	c.swept += float64(v.reach()) * c.productCost()
 	return v
 }
 
@@ -106,9 +108,11 @@ func (c *averageClocks) explore(ctx context.Context, shortest, longest Ticks) {
 	case !c.mayGain() || ctx.Err() != nil:
 	case shortest > c.last:
 		c.unfinished = true
+	case c.work > c.mostWork:
+		c.sampled = true
 	case shortest == longest:
 		c.try(ctx, shortest)
-	case c.work > clockWork && shortest > longPeriod/4 && longest-shortest <= shortest/8:
+	case c.swept > samplingFrom && shortest > longPeriod/4 && longest-shortest <= shortest/8:
 		c.try(ctx, middle)
 		c.sampled = true
 	case !c.rulesOut(ctx, shortest, longest):

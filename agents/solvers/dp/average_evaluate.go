@@ -35,12 +35,13 @@ func (t terms) clone() terms {
 }
 
 // backupTerms sets dst to the terms of an action's tick, less a fee, and of what comes after.
-func (p *problem) backupTerms(dst terms, action int, fee float64, after terms) {
-	p.actions[action].multiply(dst[gain], 1, after[gain])
-	p.backup(dst[bias], p.rewards, action, fee, after[bias])
+func (l *longRun) backupTerms(dst terms, action int, fee float64, after terms) {
+	l.products.quickBackup(dst[gain], payoff{}, action, 0, after[gain])
+	l.products.quickBackup(dst[bias], l.rewards, action, fee, after[bias])
+	l.spend(float64(len(dst) * len(l.actions[action].next)))
 	floats.Sub(dst[bias], dst[gain])
 	if len(dst) > third {
-		p.actions[action].multiply(dst[third], 1, after[third])
+		l.products.quickBackup(dst[third], payoff{}, action, 0, after[third])
 		floats.Sub(dst[third], dst[bias])
 	}
 }
@@ -52,7 +53,21 @@ type longRun struct {
 	held []terms
 	// tooWide is set once a policy's matrix could not be eliminated. Later policies are much the same.
 	tooWide bool
+	*effort
 }
+
+// effort is what all the solvers of one average share.
+type effort struct {
+	// products multiplies by the model's matrices, and work counts about the operations so far.
+	products *evaluator
+	work     float64
+	// affordable is the longest interval to try, unless a cap was given.
+	affordable Ticks
+}
+
+func (e *effort) spend(work float64) { e.work += work }
+
+func (l *longRun) limit() Ticks { return min(l.problem.limit(), l.affordable) }
 
 func impreciseAverage() error {
 	return gym.Errorf(Unsolvable, "floating point cannot give this average to six digits: the model takes too long to settle, "+
@@ -61,7 +76,7 @@ func impreciseAverage() error {
 
 func (p *problem) longRun(ctx context.Context) (*longRun, error) {
 	own := *p
-	l := &longRun{problem: &own}
+	l := &longRun{problem: &own, effort: &effort{products: own.evaluator(), affordable: Never}}
 	if !p.need("terms", 8*p.states*(80+6*len(p.actions))) {
 		return nil, context.Cause(ctx)
 	}
@@ -74,7 +89,7 @@ func (p *problem) longRun(ctx context.Context) (*longRun, error) {
 		if p.follower(action) != action {
 			continue
 		}
-		free := &longRun{problem: p.withFreeLooks()}
+		free := &longRun{problem: p.withFreeLooks(), effort: l.effort}
 		a, err := free.appraise(ctx, p.holdingPolicy(action), nil)
 		if err == nil {
 			err = a.findThird(ctx)
@@ -125,12 +140,12 @@ func (l *longRun) appraise(ctx context.Context, policy Policy, guess terms) (*ap
 
 // appraiseGain finds only the gain.
 func (l *longRun) appraiseGain(ctx context.Context, policy Policy, guess terms) (a *appraisal, err error) {
-	a = &appraisal{longRun: l, evaluator: l.evaluator(), chain: l.chain(policy), terms: l.terms(2)}
+	a = &appraisal{longRun: l, evaluator: l.evaluatorWith(l.products.layouts), chain: l.chain(policy), terms: l.terms(2)}
 	if guess != nil {
 		a.terms = guess[:2].clone()
 	}
 	a.evaluator.use(policy)
-	a.chain.tooWide = l.tooWide
+	a.chain.tooWide, a.chain.spend = l.tooWide, l.spend
 	if err := a.chain.classify(ctx, filled(l.states, 1)); err != nil {
 		return nil, err
 	}
@@ -232,6 +247,7 @@ func (a *appraisal) solveWhere(ctx context.Context, unknown func(state int) bool
 	apply := func(dst, x []float64) {
 		a.evaluator.advance(dst, x)
 		floats.Mul(dst, mask)
+		a.spend(float64(len(a.chain.legs) * a.states))
 	}
 	with := func(amounts, known []float64) []float64 {
 		sums := make([]float64, a.states)

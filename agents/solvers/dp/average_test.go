@@ -344,6 +344,34 @@ func TestALargeAverage(t *testing.T) {
 	require.Less(t, len(s.String()), 1000)
 }
 
+// The first products of GMRES make good progress on a long random walk, and the rest make none.
+func TestTheAverageOfALongWalk(t *testing.T) {
+	t.Parallel()
+	const length, period = 2000, 8
+	options := gym.Options{"length": length, "sensing": "interval", "cost": 1, "discount": 1, "max_interval": period}
+	s := solve(t, "Chain-v0", options, Defaults())
+	require.True(t, s.Optimal)
+	// A walk lasts 2·length·(length - 1) ticks, and ends in a restart.
+	require.InEpsilon(t, 1/(2.0*length*(length-1)), float64(s.Expected.Actions[1].Uses), 1e-4)
+	require.InEpsilon(t, -1.0/period, s.StartValue, 1e-4)
+}
+
+func TestAnAverageOutOfWorkKeepsItsBound(t *testing.T) {
+	options := gym.Options{"length": 30, "sensing": "interval", "cost": 1, "discount": 1}
+	task, err := envs.Catalog().Task("Chain-v0", options)
+	require.NoError(t, err)
+	ctx, p := meteredProblem(t, task)
+	l, err := p.longRun(ctx)
+	require.NoError(t, err)
+	l.work = lengtheningWork
+	v, err := l.optimum(ctx)
+	require.NoError(t, err)
+	require.Equal(t, Ticks(firstReach), v.longestInUse())
+	best := solve(t, "Chain-v0", options, Settings{SkipClocks: true}).StartValue
+	require.Less(t, v.startGain(), best)
+	require.GreaterOrEqual(t, v.startGain()+v.unexplored, best)
+}
+
 // A part wears through its states one by one, so a cycle lasts 20,000 ticks and GMRES gets nowhere.
 func TestALargeAverageThatSettlesSlowly(t *testing.T) {
 	t.Parallel()

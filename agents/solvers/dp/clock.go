@@ -52,7 +52,8 @@ type clockSearch struct {
 	solved []guess
 }
 
-const longPeriod = 256
+// Past lastPatience times the patience, the only long periods to be tried are the best one's neighbours.
+const longPeriod, lastPatience = 256, 2
 
 // patience is less for a large model, whose every tick is dear.
 func (c *clockSearch) patience() int {
@@ -214,6 +215,8 @@ func (c *clockSearch) explore(ctx context.Context, shortest, longest Ticks) {
 	}
 	switch {
 	case shortest > c.last || c.toBeat(c.best) >= c.startValue(c.optimum.values):
+	case c.swept > lastPatience*c.patience() && shortest > longPeriod:
+		c.sampled = true
 	case shortest == longest:
 		before := c.best
 		c.try(ctx, shortest)

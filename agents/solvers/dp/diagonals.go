@@ -18,25 +18,25 @@ type diagonals struct {
 }
 
 // diagonalsOf returns nil if too many rows are irregular.
-func (p *problem) diagonalsOf(m *matrix) *diagonals {
-	steps := m.usualSteps()
+func diagonalsOf(m *matrix, discount float64) *diagonals {
+	states, steps := len(m.first)-1, m.usualSteps()
 	if len(steps) == 0 {
 		return nil
 	}
 	d := &diagonals{first: max(0, -steps[0])}
-	rows := max(0, p.states-d.first-max(0, steps[len(steps)-1]))
+	rows := max(0, states-d.first-max(0, steps[len(steps)-1]))
 	rows -= rows % vec.StencilBlock
 	d.end = d.first + rows
 	d.weights = make([]float64, rows*len(steps))
 	for _, step := range steps {
 		d.offsets = append(d.offsets, d.first+step)
 	}
-	for state := range p.states {
-		if state < d.first || state >= d.end || !d.fill(m, state, p.discount) {
+	for state := range states {
+		if state < d.first || state >= d.end || !d.fill(m, state, discount) {
 			d.irregular = append(d.irregular, state)
 		}
 	}
-	if len(d.irregular) > p.states/4 {
+	if len(d.irregular) > states/4 {
 		return nil
 	}
 	return d

@@ -49,8 +49,10 @@ type evaluator struct {
 	alwaysEnds bool
 }
 
-func (p *problem) evaluator() *evaluator {
-	return &evaluator{problem: p, layouts: p.layOut(), marked: make([]bool, p.states), sketch: &sketch{problem: p}}
+func (p *problem) evaluator() *evaluator { return p.evaluatorWith(p.layOut()) }
+
+func (p *problem) evaluatorWith(l layouts) *evaluator {
+	return &evaluator{problem: p, layouts: l, marked: make([]bool, p.states), sketch: &sketch{problem: p}}
 }
 
 // sibling returns an evaluator with another cap, which shares this one's layouts and sketch. They must take turns.

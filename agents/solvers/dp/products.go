@@ -33,7 +33,7 @@ func (p *problem) layOut() (l layouts) {
 	}
 	bytes := 0
 	for action := range p.actions {
-		d := p.diagonalsOf(&p.actions[action])
+		d := diagonalsOf(&p.actions[action], p.discount)
 		l.diagonals = append(l.diagonals, d)
 		if d != nil {
 			bytes += 8 * (len(d.weights) + cap(d.irregular))

@@ -226,7 +226,7 @@ func (p *problem) horizonCounts(ctx context.Context, schedule Schedule, discount
 		// A leg hands on to a lower one, which has already had this tick.
 		running := 0.0
 		for number, l := range r.legs {
-			if r.waiting[number] != nil {
+			if r.isAwaited(number) {
 				weight := r.take(int32(number), discount, seen, nil)
 				used.record(l, weight)
 				running += weight

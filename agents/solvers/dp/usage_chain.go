@@ -64,7 +64,7 @@ func (c *chain) push(seen, from []float64, discount float64) (used *counts, held
 	}
 	clear(seen)
 	for number, l := range slices.Backward(c.legs) {
-		if c.waiting[number] != nil {
+		if c.isAwaited(number) {
 			used.record(l, c.take(int32(number), discount, seen, held))
 		}
 	}
@@ -156,6 +156,9 @@ func (c *chain) classify(ctx context.Context, start []float64) error {
 		if weight > 0 {
 			g.search(ctx, state, found)
 		}
+	}
+	if c.spend != nil {
+		c.spend(16 * float64(g.steps))
 	}
 	return context.Cause(ctx)
 }

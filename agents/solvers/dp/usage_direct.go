@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// Elimination is tried unless so many products of GMRES cut the residual to this share.
-	firstProducts, goodProgress = 60, 0.02
+	// Elimination is tried once so many products of GMRES fail to cut the residual to this share.
+	trialProducts, goodProgress = 60, 0.02
 	// Elimination gives up past so many entries for each state, or so many operations.
 	mostEntries, eliminationWork = 512, 2e9
 	// hubShare is how many times the mean a state's predecessors must be for it to be eliminated last.
@@ -26,21 +26,8 @@ type equationsOf struct {
 // to few others, so the matrix can be formed and eliminated. The system then only has to confirm the result.
 func (c *chain) solve(ctx context.Context, s system, of equationsOf, x []float64) error {
 	if c.rows == nil && !c.tooWide {
-		brief, stop := context.WithCancel(ctx)
-		defer stop()
-		trial, products, before := s, 0, s.measure(x, exact).norm
-		trial.apply = func(dst, x []float64) {
-			products++
-			if products == firstProducts {
-				stop()
-			}
-			s.apply(dst, x)
-		}
-		if err := trial.solve(brief, x, exact); err == nil || ctx.Err() != nil {
-			return err
-		}
-		if s.measure(x, exact).norm < goodProgress*before {
-			return s.solve(ctx, x, exact)
+		if s.solvesQuickly(ctx, x) || ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
 		c.formRows(ctx, of.discount)
 	}
@@ -54,6 +41,31 @@ func (c *chain) solve(ctx context.Context, s system, of equationsOf, x []float64
 		}
 	}
 	return s.solve(ctx, x, exact)
+}
+
+// solvesQuickly runs GMRES for as long as it makes good progress. A good start proves nothing: a slow diffusion has one.
+func (s *system) solvesQuickly(ctx context.Context, x []float64) bool {
+	for before := s.measure(x, exact).norm; ; {
+		brief, stop := context.WithCancel(ctx)
+		trial, products := *s, 0
+		trial.apply = func(dst, x []float64) {
+			products++
+			if products == trialProducts {
+				stop()
+			}
+			s.apply(dst, x)
+		}
+		err := trial.solve(brief, x, exact)
+		stop()
+		if err == nil {
+			return true
+		}
+		after := s.measure(x, exact).norm
+		if !(after < goodProgress*before) {
+			return false
+		}
+		before = after
+	}
 }
 
 // formRows lists what each state leads to at the next look, unless that is too much. A chain is used with one discount.
@@ -74,8 +86,8 @@ func (c *chain) formRows(ctx context.Context, discount float64) {
 			entries += len(now)
 		}
 		if number >= 0 || c.work-began > eliminationWork || ctx.Err() != nil || !c.need("chain rows", 2*(24*c.states+20*entries)) {
-			c.tooWide = true
-			return
+			c.tooWide, rows = true, nil
+			break
 		}
 	}
 	c.rows = rows
@@ -88,7 +100,7 @@ func (c *chain) formRows(ctx context.Context, discount float64) {
 func (c *chain) tick(dst, from []mass, action int32, discount float64) []mass {
 	m := &c.actions[action]
 	for _, source := range from {
-		if source.weight < 1e-30 {
+		if source.weight < 1e-20 {
 			continue
 		}
 		chances := m.chance[m.first[source.state]:]

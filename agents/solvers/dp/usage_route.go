@@ -19,6 +19,7 @@ type routes struct {
 	waiting [][]mass
 	spare   [][]mass
 	weights []float64
+	crowds
 	// listed is how many masses have been made room for.
 	listed int
 	// work counts operations.
@@ -36,6 +37,7 @@ func (r *routes) number(l leg) int32 {
 		r.numbers[l] = number
 		r.legs = append(r.legs, l)
 		r.waiting = append(r.waiting, nil)
+		r.crowd = append(r.crowd, nil)
 	}
 	return number
 }
@@ -83,6 +85,10 @@ func (r *routes) join(number, state int32, weight float64) {
 	r.waiting[number] = list
 }
 
+func (r *routes) isAwaited(number int) bool {
+	return r.waiting[number] != nil || r.crowd[number] != nil
+}
+
 // take plays a leg for all that wait for it, and returns their total. What arrives at a look is added to seen.
 // What begins to hold an action is added to held, or if that is nil, waits for the same leg again.
 func (r *routes) take(number int32, discount float64, seen []float64, held [][]float64) (total float64) {
@@ -103,6 +109,16 @@ func (r *routes) take(number int32, discount float64, seen []float64, held [][]f
 		direct = false
 	}
 	m := &r.actions[l.action]
+	if r.crowd[number] != nil || r.states > manyStates && len(list) > r.states/8 {
+		var moved []float64
+		moved, total = r.moveCrowd(number, list, discount)
+		if direct {
+			r.merge(arrivals, moved)
+		} else {
+			r.joinCrowd(l.then, moved)
+		}
+		list = list[:0]
+	}
 	for _, from := range list {
 		total += from.weight
 		r.work += 8 + len(m.successors(int(from.state)))
@@ -114,7 +130,9 @@ func (r *routes) take(number int32, discount float64, seen []float64, held [][]f
 	if !direct {
 		r.pass(m, list, l.then)
 	}
-	r.spare = append(r.spare, list[:0])
+	if list != nil {
+		r.spare = append(r.spare, list[:0])
+	}
 	return total
 }
 
@@ -139,7 +157,9 @@ func (r *routes) pass(m *matrix, from []mass, number int32) {
 	}
 }
 
-func (r *routes) reserve() { r.need("routes", 2*(16*r.listed+100*len(r.legs))+64*r.states) }
+func (r *routes) reserve() {
+	r.need("routes", 2*(16*r.listed+124*len(r.legs)+r.crowdBytes)+64*r.states)
+}
 
 // counts are how often things are expected to happen.
 type counts struct {

@@ -3,11 +3,14 @@ package dp
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 // valueIsRewardsLessFees gives each action one reward, whatever the state, so that the uses say what is earned.
@@ -56,6 +59,25 @@ func TestAValueIsRewardsLessFees(t *testing.T) {
 
 func TestAnAverageIsRewardsLessFees(t *testing.T) {
 	eachEndless(t, *trials/2, 6, func(c *trial) { c.valueIsRewardsLessFees(nil) }, 275)
+}
+
+// On a large model the counts are moved as vectors.
+func TestALargeModelsValueIsRewardsLessFees(t *testing.T) {
+	t.Parallel()
+	for _, shape := range []shape{ring, scattered} {
+		const states = 2 * manyStates
+		model := shape.model(states, 0, 0.99)
+		c := &trial{T: t, random: rand.New(rand.NewPCG(1, 2)), header: model.Header, scale: 1, options: gym.Options{"sensing": "interval", "cost": 0.1}}
+		c.header.Starts = filled(states, 1.0/states)
+		c.rows = make([][][]tabular.Outcome, states)
+		for state := range c.rows {
+			for action := range model.Actions {
+				c.rows[state] = append(c.rows[state], slices.Clone(model.Outcomes(state, action)))
+			}
+		}
+		c.valueIsRewardsLessFees(nil)
+		c.valueIsRewardsLessFees(gym.Options{"discount": 1, "max_ticks": 20})
+	}
 }
 
 func TestEndlessUsesAreNull(t *testing.T) {
