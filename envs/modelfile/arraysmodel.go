@@ -95,22 +95,22 @@ func (m *arrayModel) isSound(t *tabular.Table) bool {
 		if int(end) > len(next) || !(math.Abs(t.Reward[state]) <= largestNumber) {
 			return false
 		}
-		sum, count := 0.0, int(end)-k
+		sum := 0.0
 		for ; k < int(end); k++ {
 			if !(chances[k] > 0) || uint32(next[k]) >= states {
 				return false
 			}
 			sum += chances[k]
 		}
-		if !sumsToOne(sum, count) {
+		if !sumsToOne(sum) {
 			return false
 		}
 	}
 	return true
 }
 
-// sumsToOne allows for what dividing so many chances by their sum would leave.
-func sumsToOne(sum float64, count int) bool { return math.Abs(sum-1) <= 0x1p-52*float64(min(count, 8)) }
+// sumsToOne allows for what dividing some chances by their sum would leave.
+func sumsToOne(sum float64) bool { return math.Abs(sum-1) <= 8*0x1p-52 }
 
 // mend returns a table with no zeros, whose rows are rescaled, and in which terminal states and rewards of -inf have their meaning.
 func (m *arrayModel) mend(t *tabular.Table, action int, unavailable []bool) (tabular.Table, error) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/peekgym/peekgym/internal/memory"
 )
 
 var errNotJSON = errors.New("not JSON")
@@ -32,7 +34,7 @@ func (r *reader) readJSON(content []byte) (node, error) {
 		return node{}, err
 	}
 	source := unsafe.String(unsafe.SliceData(content), len(content))
-	j := jsonReader{tree: &tree{source: source, cells: make([]cell, 0, min(most, maxNodes))}, line: 1}
+	j := jsonReader{tree: &tree{source: source, cells: memory.Make[cell](min(most, maxNodes))[:0]}, line: 1}
 	if err := j.value(0); err != nil {
 		return node{}, err
 	}

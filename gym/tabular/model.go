@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/memory"
 )
 
 // Outcome is one way that an action can turn out.
@@ -68,7 +69,9 @@ func (m *Model) list(row func(state, action int) []Outcome) {
 	m.offsets = make([]uint32, 1, len(m.States)*len(m.Actions)+1)
 	for state := range m.States {
 		for action := range m.Actions {
-			for _, o := range row(state, m.StandIn(state, action)) {
+			outcomes := row(state, m.StandIn(state, action))
+			m.makeRoom(len(outcomes), state)
+			for _, o := range outcomes {
 				if o.Probability > 0 {
 					m.outcomes = append(m.outcomes, o)
 				}
@@ -76,8 +79,22 @@ func (m *Model) list(row func(state, action int) []Outcome) {
 			m.offsets = append(m.offsets, uint32(len(m.outcomes)))
 		}
 	}
+	if cap(m.outcomes) > len(m.outcomes)+len(m.outcomes)/4 {
+		m.outcomes = slices.Clone(m.outcomes)
+	}
 	m.outcomes = slices.Clip(m.outcomes)
 	m.prepareSampling()
+}
+
+// makeRoom guesses the size of the whole from the states so far. Growing by append's quarters takes five times the memory.
+func (m *Model) makeRoom(more, state int) {
+	needed := len(m.outcomes) + more
+	if needed <= cap(m.outcomes) {
+		return
+	}
+	whole := needed * len(m.States) / (state + 1)
+	room := memory.Make[Outcome](min(whole+whole/8, 3*needed))
+	m.outcomes = append(room[:0], m.outcomes...)
 }
 
 // findEntered marks the states in which an episode may find itself.

@@ -32,10 +32,14 @@ func (p *problem) quads() *quads {
 	return &quads{first, memory.Make[vec.QuadColumn](first[count])}
 }
 
+func (q *quads) columnsOf(state int) []vec.QuadColumn {
+	quad := uint(state) / vec.QuadRows
+	return q.columns[q.first[quad]:q.first[quad+1]]
+}
+
 // setRow copies a state's row, times a factor.
 func (q *quads) setRow(state int, m *matrix, factor float64) {
-	quad, lane := uint(state)/vec.QuadRows, uint(state)%vec.QuadRows
-	columns := q.columns[q.first[quad]:q.first[quad+1]]
+	lane, columns := uint(state)%vec.QuadRows, q.columnsOf(state)
 	next, chances := m.successors(state), m.chances(state)
 	for k := range next {
 		columns[k].Picks[lane] = next[k]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,20 +22,26 @@ const (
 	sweepsPerRound = 4
 	// A part is the least work that repays waking a thread.
 	partOutcomes = 1 << 13
+	// With fewer states, only the comparing of actions is shared, and only while the policy changes.
+	fewestShared = 1 << 14
 	// Up to so many states, sweeping in place on one core beats sharing twice the sweeps among several.
 	mostInPlace = 1 << 17
 	// In the first rounds the policy changes much. That wastes sweeps, and hides how fast they converge.
 	settlingRounds = 3
+	// Along a band, a better policy spreads over many rounds, in which the bounds need not narrow.
+	mostBandedRounds = 200
 )
 
 // quick is modified policy iteration for a discounted model that is always seen and never ends. Where the states mix
 // fast, all values soon rise alike, and MacQueen's bounds then give the limit after a few dozen sweeps, at any discount.
+// Where they lie along a band, elimination takes the place of the sweeps.
 type quick struct {
 	*problem
 	// chosen has the discounted row of each state's control, and reward its reward.
 	chosen   *quads
 	reward   []float64
 	controls []int32
+	changed  atomic.Bool
 	// drift adds up the spans of the changes between improvements. No other action can lead in a state until it reaches due.
 	drift float64
 	due   []float64
@@ -93,6 +100,7 @@ func (p *problem) quick() *quick {
 		q.job(part, q.bounds[part], min(q.bounds[part+1], q.states))
 	})
 	q.inParts(q.begin)
+	q.changed.Store(true)
 	return q
 }
 
@@ -127,16 +135,20 @@ func (q *quick) choose(state, action int) {
 func (q *quick) solve(ctx context.Context) (doubt float64, proved bool) {
 	reach := q.discount / (1 - q.discount)
 	earlier, stalls := math.Inf(1), 0
-	inPlace := q.states <= mostInPlace
+	band := q.banded()
+	inPlace := band == nil && q.states <= mostInPlace
 	for round := 0; ctx.Err() == nil; round++ {
-		if inPlace {
+		switch {
+		case band != nil:
+			band.solve(q.values, q.reward, q.chosen)
+		case inPlace:
 			q.sweepInPlace(round)
-		} else {
+		default:
 			for range sweepsPerRound - 1 {
 				q.sweep()
 			}
 		}
-		q.improve()
+		changed := q.improve()
 		q.sweep()
 		low, high := vec.Gaps(q.values[:q.states], q.next)
 		// Every optimal value, and the policy's own, lies within doubt of the latest plus shift.
@@ -144,6 +156,7 @@ func (q *quick) solve(ctx context.Context) (doubt float64, proved bool) {
 		most := q.greatest(shift)
 		doubt = reach*(high-low)/2 + rounding/8*(most+q.largest)/(1-q.discount)
 		switch {
+		case band != nil && changed && round < mostBandedRounds:
 		case inPlace && round > settlingRounds && doubt > 0.2*earlier:
 			inPlace = false
 		case doubt > 0.6*earlier:
@@ -191,30 +204,42 @@ func (q *quick) sweepInPlace(round int) {
 
 // sweep backs every value up by its state's control, and leaves the old ones in next.
 func (q *quick) sweep() {
-	q.inParts(func(part, from, _ int) { q.chosen.multiply(q.next, q.reward, q.values, from, q.bounds[part+1]) })
+	if q.states < fewestShared {
+		q.chosen.multiply(q.next, q.reward, q.values, 0, len(q.values))
+	} else {
+		q.inParts(func(part, from, _ int) { q.chosen.multiply(q.next, q.reward, q.values, from, q.bounds[part+1]) })
+	}
 	q.values, q.next = q.next, q.values
 }
 
-// improve makes the controls greedy for the values.
-func (q *quick) improve() {
+// improve makes the controls greedy for the values, and reports whether any changed.
+func (q *quick) improve() bool {
+	wasChanging := q.changed.Swap(false)
 	low, high := vec.Gaps(q.values[:q.states], q.earlier)
 	q.drift += high - low
 	copy(q.earlier, q.values)
-	q.inParts(func(_, from, to int) {
-		var due [vec.RaceLanes]int32
-		count := 0
-		for state := from; state < to; state++ {
-			due[count] = int32(state)
-			if q.due[state] <= q.drift {
-				count++
-			}
-			if count == len(due) {
-				q.review(due[:])
-				count = 0
-			}
+	if wasChanging || q.states >= fewestShared {
+		q.inParts(q.reviewDue)
+	} else {
+		q.reviewDue(0, 0, q.states)
+	}
+	return q.changed.Load()
+}
+
+func (q *quick) reviewDue(_, from, to int) {
+	var states [vec.RaceLanes]int32
+	count, drift := 0, q.drift
+	for i, due := range q.due[from:to] {
+		states[count] = int32(from + i)
+		if due <= drift {
+			count++
 		}
-		q.review(due[:count])
-	})
+		if count == len(states) {
+			q.review(states[:])
+			count = 0
+		}
+	}
+	q.review(states[:count])
 }
 
 // review chooses some states' best actions, and notes how far the values must drift before another could lead.
@@ -227,10 +252,15 @@ func (q *quick) review(states []int32) {
 		vec.SomeRows(race.Entries[:], states, rewards, q.discount, vec.Compressed{First: m.first, Picks: m.next, Weights: m.chance}, q.values)
 		race.Run(action)
 	}
+	changed := false
 	for i, state := range states {
 		q.due[state] = q.drift + (race.Best[i] - race.Second[i])
 		if leader := int32(race.Leaders[i]); leader != q.controls[state] {
 			q.choose(int(state), int(leader))
+			changed = true
 		}
+	}
+	if changed {
+		q.changed.Store(true)
 	}
 }

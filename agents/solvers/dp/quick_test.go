@@ -39,7 +39,21 @@ func TestTheQuickMethodSolvesAModelWithHubs(t *testing.T) {
 	}
 }
 
+func TestTheQuickMethodSolvesABand(t *testing.T) {
+	for name, shape := range map[string]shape{"ring": ring, "band": band, "wearing": wearing} {
+		for _, discount := range []float64{0.5, 0.999} {
+			ctx, p := meteredProblem(t, taskOf(t, shape.model(2001, 0, discount), gym.Options{"sensing": "full", "cost": 3}))
+			slow, err := p.optimum(ctx, false)
+			require.NoError(t, err)
+			require.NotNil(t, p.banded(), name)
+			quick := p.answerQuickly(ctx)
+			require.NotNil(t, quick, name)
+			require.InEpsilonSlice(t, slow.values, quick.values, 1e-8, name)
+		}
+	}
+}
+
 func TestTheQuickMethodLeavesSlowModelsToOthers(t *testing.T) {
-	ctx, p := meteredProblem(t, taskOf(t, shape(ring).model(2000, 0, 0.999), gym.Options{"sensing": "full"}))
+	ctx, p := meteredProblem(t, taskOf(t, renumbered(shape(ring).model(2000, 0, 0.999)), gym.Options{"sensing": "full"}))
 	require.Nil(t, p.answerQuickly(ctx))
 }

@@ -16,6 +16,8 @@ type chain struct {
 	policy Policy
 	// first is each state's first leg, or thenLook where nothing is decided.
 	first []int32
+	// oneTick is the matrix, if no decision takes longer.
+	oneTick *matrix
 
 	// class numbers the closed classes, which the chain never leaves, from 0 up to classes.
 	class   []int32
@@ -37,6 +39,7 @@ func (p *problem) chain(policy Policy) *chain {
 		}
 	}
 	c.reserve()
+	c.formOneTick()
 	return c
 }
 
@@ -75,6 +78,44 @@ func (c *chain) push(seen, from []float64, discount float64) (used *counts, held
 	return used, held
 }
 
+// advance is push for a caller that wants no counts.
+func (c *chain) advance(seen, from []float64, discount float64) {
+	if c.oneTick == nil {
+		c.push(seen, from, discount)
+		return
+	}
+	c.oneTick.scatter(seen, discount, from)
+	if c.spend != nil {
+		c.spend(float64(8*c.states + len(c.oneTick.next)))
+	}
+}
+
+// formOneTick forms the matrix of a large policy that looks on every tick.
+func (c *chain) formOneTick() {
+	if c.states <= manyStates || slices.ContainsFunc(c.legs, func(l leg) bool { return l.then != thenLook }) {
+		return
+	}
+	m := &matrix{first: make([]int32, c.states+1)}
+	for state, number := range c.first {
+		m.first[state+1] = m.first[state]
+		if number != thenLook {
+			m.first[state+1] += int32(len(c.actions[c.legs[number].action].successors(state)))
+		}
+	}
+	entries := int(m.first[c.states])
+	if !c.need("chain matrix", 2*(4*c.states+12*entries)) {
+		return
+	}
+	m.next, m.chance = make([]int32, 0, entries), make([]float64, 0, entries)
+	for state, number := range c.first {
+		if number != thenLook {
+			own := &c.actions[c.legs[number].action]
+			m.next, m.chance = append(m.next, own.successors(state)...), append(m.chance, own.chances(state)...)
+		}
+	}
+	c.oneTick = m
+}
+
 // visits returns how often each state is seen, from some start, before the chain comes to a state where it stops.
 func (c *chain) visits(ctx context.Context, start []float64, discount float64, stops func(state int) bool) ([]float64, error) {
 	b := slices.Clone(start)
@@ -86,7 +127,7 @@ func (c *chain) visits(ctx context.Context, start []float64, discount float64, s
 		}
 	}
 	apply := func(dst, x []float64) {
-		c.push(dst, x, discount)
+		c.advance(dst, x, discount)
 		for _, state := range stopping {
 			dst[state] = 0
 		}
@@ -201,7 +242,7 @@ func (c *chain) rates(ctx context.Context) (rates []float64, anchors []int, err 
 	}
 	for steps := 16; ; steps *= 16 {
 		for step := 0; step < steps && ctx.Err() == nil; step++ {
-			c.push(next, settled, 1)
+			c.advance(next, settled, 1)
 			floats.Add(settled, next)
 			floats.Scale(0.5, settled)
 		}

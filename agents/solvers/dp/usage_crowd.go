@@ -13,11 +13,11 @@ type crowds struct {
 	crowd   [][]float64
 	vectors [][]float64
 	// reversed is by action, and is made on demand.
-	reversed   []reversal
+	reversed   []*reversal
 	crowdBytes int
 }
 
-// reversal is an action's transposed matrix, and its diagonals if it has such a form.
+// reversal is an action's transposed matrix and its diagonals. It is empty if there is no such form.
 type reversal struct {
 	matrix
 	diagonals *diagonals
@@ -25,18 +25,37 @@ type reversal struct {
 
 func (r *routes) reversal(action int32) *reversal {
 	if r.reversed == nil {
-		r.reversed = make([]reversal, len(r.actions))
+		r.reversed = make([]*reversal, len(r.actions))
 	}
-	t := &r.reversed[action]
-	if t.first == nil {
-		t.matrix = r.actions[action].transposed()
+	if r.reversed[action] != nil {
+		return r.reversed[action]
+	}
+	t := new(reversal)
+	r.reversed[action] = t
+	if m := &r.actions[action]; len(m.usualSteps()) > 0 {
+		t.matrix = m.transposed()
 		t.diagonals = diagonalsOf(&t.matrix, 1)
 		r.crowdBytes += 4*r.states + 12*len(t.next)
-		if t.diagonals != nil {
-			r.crowdBytes += 8 * len(t.diagonals.weights)
-		}
+	}
+	if t.diagonals != nil {
+		r.crowdBytes += 8 * len(t.diagonals.weights)
 	}
 	return t
+}
+
+// scatter sets dst to where some weights are a tick later, times a factor.
+func (m *matrix) scatter(dst []float64, factor float64, from []float64) {
+	clear(dst)
+	for state, weight := range from {
+		if weight == 0 {
+			continue
+		}
+		weight *= factor
+		next := m.successors(state)
+		for k, chance := range m.chances(state)[:len(next)] {
+			dst[next[k]] += weight * chance
+		}
+	}
 }
 
 func (m *matrix) transposed() matrix {
@@ -81,16 +100,14 @@ func (r *routes) moveCrowd(number int32, list []mass, discount float64) (moved [
 		from[source.state] += source.weight
 	}
 	moved, total = r.vector(), floats.Sum(from)
-	t := r.reversal(r.legs[number].action)
-	if t.diagonals != nil && !math.IsInf(total, 0) {
+	action := r.legs[number].action
+	if t := r.reversal(action); t.diagonals != nil && !math.IsInf(total, 0) {
 		t.diagonals.multiply(&t.matrix, moved, 1, from)
+		floats.Scale(discount, moved)
 		r.work += len(t.next) / 2
 	} else {
-		t.multiply(moved, 1, from)
-		r.work += r.states + len(t.next)
-	}
-	if discount != 1 {
-		floats.Scale(discount, moved)
+		r.actions[action].scatter(moved, discount, from)
+		r.work += r.states + 2*len(r.actions[action].next)
 	}
 	r.vectors = append(r.vectors, from)
 	return moved, total

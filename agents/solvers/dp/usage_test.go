@@ -76,6 +76,7 @@ func TestALargeModelsValueIsRewardsLessFees(t *testing.T) {
 			}
 		}
 		c.valueIsRewardsLessFees(nil)
+		c.valueIsRewardsLessFees(gym.Options{"sensing": "full"})
 		c.valueIsRewardsLessFees(gym.Options{"discount": 1, "max_ticks": 20})
 	}
 }
