@@ -1,9 +1,9 @@
 package vec
 
 import (
-"unsafe"
+	"unsafe"
 
-"github.com/peekgym/peekgym/internal/memory"
+	"github.com/peekgym/peekgym/internal/memory"
 )
 
 // Bytes returns the memory of x, which must hold no pointers. Every platform
@@ -20,4 +20,4 @@ func View[T any](content []byte) []T {
 }
 
 // Aligned allocates size bytes that can be viewed as any number.
-func Aligned(size int) []byte { return Bytes(memory.Make[uint64]((size+7)/8))[:size] }
+func Aligned(size int) []byte { return Bytes(memory.Make[uint64]((size + 7) / 8))[:size] }
