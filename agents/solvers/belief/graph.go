@@ -99,6 +99,9 @@ func (d *drawer) step(first int) Step {
 	for at := first; ; at = d.nodes[at].Branches[0].Next {
 		node, played := d.nodes[at], d.act(d.nodes[at])
 		step.Actions = append(step.Actions, names[played.control])
+		for range played.ticks - 1 {
+			step.Actions = append(step.Actions, names[d.follower(played.control)])
+		}
 		passed[at] = true
 		elsewhere := func(b pomdp.Branch) bool { return b.Next != node.Branches[0].Next }
 		if played.buys() || len(node.Branches) == 0 || slices.ContainsFunc(node.Branches, elsewhere) || passed[node.Branches[0].Next] {

@@ -72,9 +72,10 @@ func (a *answer) intervals() *Intervals {
 }
 
 func (a *answer) interval(opening *pomdp.Controller) dp.Ticks {
-	for tick, node := range opening.Nodes {
-		if a.act(node).buys() {
-			return dp.Ticks(tick + 1)
+	var ticks dp.Ticks
+	for _, node := range opening.Nodes {
+		if ticks += a.act(node).ticks; a.act(node).buys() {
+			return ticks
 		}
 	}
 	return dp.Never

@@ -10,7 +10,6 @@ import (
 	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/agents/solvers/pomdp"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/gym/tabular"
 )
 
 // These limits are far above what can be solved well, and refuse the rest before it takes time or memory.
@@ -39,13 +38,13 @@ type purchase struct {
 	fee, looks   float64
 }
 
-// act is one tick's choice.
+// act is a choice of some ticks, and of what to buy on the last.
 type act struct {
-	control int
+	stretch
 	*purchase
-	// ends is true if the decision ends with this tick.
+	// ends is true if the decision does.
 	ends bool
-	// charged is what is paid for on this tick, which under fee_timing=start is the look to come.
+	// charged is what is paid for, which under fee_timing=start is the look to come.
 	charged *purchase
 }
 
@@ -62,6 +61,8 @@ type translation struct {
 	purchases map[float64][]*purchase
 	nothing   *purchase
 	effects   map[effect]int
+	stretches map[stretch]int
+	longest   dp.Ticks
 	// firstActs has one for each effect.
 	firstActs []act
 }
@@ -72,13 +73,14 @@ func (q *question) translate(words *vocabulary) (*translation, error) {
 	t := &translation{
 		question: q, vocabulary: words, nothing: nothing,
 		numbers: map[phase]int{}, purchases: map[float64][]*purchase{}, effects: map[effect]int{},
+		stretches: map[stretch]int{}, longest: q.longestStretch(),
 	}
 	choices := float64(len(q.tables)) * math.Pow(float64(len(q.looking.Accuracies)), float64(len(q.Gauges)))
 	if choices > mostChoices {
 		return nil, gym.Errorf(dp.TooLarge, "%d actions and %d sensors make %.4g choices on each tick, above the belief solver's limit of %d",
 			len(q.tables), len(q.Gauges), choices, mostChoices)
 	}
-	t.model.Discount = q.task.Rules.Discount
+	t.model.Discount, t.model.Tables = q.task.Rules.Discount, slices.Clone(q.tables)
 	t.number(phase{held: none, looks: q.looking.MaxLooks})
 	moves := 0
 	for i := 0; i < len(t.phases); i++ {
@@ -110,42 +112,64 @@ func (t *translation) addPhase(p phase) {
 		}
 		for _, a := range t.choices(p, control) {
 			acts = append(acts, a)
-			moves = append(moves, pomdp.Move{Effect: t.effect(a), Reward: t.task.Fees.Bonus - a.charged.fee, Next: t.after(p, a)})
+			_, all := t.weights(a.ticks)
+			reward := all*t.task.Fees.Bonus - t.feeWeight(a)*a.charged.fee
+			moves = append(moves, pomdp.Move{Effect: t.effect(a), Reward: reward, Next: t.after(p, a)})
 		}
 	}
 	t.acts = append(t.acts, acts)
 	t.model.Phases = append(t.model.Phases, pomdp.Phase{Moves: moves, Stage: int(p.tick)})
 }
 
-// choices lists the ways to look on a tick.
+// feeWeight is the discount of the tick on which an act pays.
+func (q *question) feeWeight(a act) float64 {
+	if q.task.Fees.AtStart {
+		return 1
+	}
+	last, _ := q.weights(a.ticks)
+	return last
+}
+
+// choices lists the ways to go on with a control.
 func (t *translation) choices(p phase, control int) (acts []act) {
 	offered := t.offer(p.looks)
-	isDue := t.period == 0 || p.age+1 == t.period
-	if !t.task.Sight.MultiTick {
-		if !isDue {
-			offered = []*purchase{t.nothing}
-		}
-		for _, bought := range offered {
-			acts = append(acts, act{control, bought, true, bought})
-		}
-		return acts
+	if t.task.Sight.MultiTick {
+		return t.waits(p, control, offered[0])
 	}
-	look, wait := act{control, offered[0], true, offered[0]}, act{control, t.nothing, false, t.nothing}
+	if t.period > 0 && p.age+1 != t.period {
+		offered = []*purchase{t.nothing}
+	}
+	for _, bought := range offered {
+		acts = append(acts, act{stretch{control, 1}, bought, true, bought})
+	}
+	return acts
+}
+
+// waits is choices for decisions that end in a look.
+func (t *translation) waits(p phase, control int, look *purchase) (acts []act) {
+	atLook, atWait := look, t.nothing
 	if t.task.Fees.AtStart && p.age == 0 {
-		wait.charged = offered[0]
+		atWait = look
 	} else if t.task.Fees.AtStart {
-		look.charged = t.nothing
+		atLook = t.nothing
 	}
-	switch {
-	case p.looks == 0 || p.age+1 == t.Cap:
+	due := t.Cap - p.age
+	if p.looks == 0 {
 		// With no look left, a new decision costs nothing.
-		return []act{look}
-	case t.period == 0:
-		return []act{wait, look}
-	case isDue:
-		return []act{look}
+		due = 1
+	} else if t.period > 0 {
+		due = min(due, t.period-p.age)
 	}
-	return []act{wait}
+	longest := min(t.longest, due, t.Ticks-p.tick)
+	if longest < due {
+		acts = append(acts, act{stretch{control, longest}, t.nothing, false, atWait})
+	}
+	for ticks := longest; ticks > 0; ticks-- {
+		if t.period == 0 || ticks == due {
+			acts = append(acts, act{stretch{control, ticks}, look, true, atLook})
+		}
+	}
+	return acts
 }
 
 // offer lists the different purchases that can be made with so many looks left, from the least up.
@@ -181,7 +205,7 @@ func (t *translation) offer(looks float64) []*purchase {
 func (t *translation) after(p phase, a act) int {
 	next := phase{held: none, looks: p.looks - floats.Sum(a.given)}
 	if t.Ticks != dp.Never {
-		if next.tick = p.tick + 1; next.tick == t.Ticks {
+		if next.tick = p.tick + a.ticks; next.tick == t.Ticks {
 			return pomdp.End
 		}
 	}
@@ -190,15 +214,12 @@ func (t *translation) after(p phase, a act) int {
 		next.age = (p.age + 1) % t.period
 	case a.ends:
 	case t.Cap != dp.Never && t.Cap <= t.Ticks || t.period > 0 && t.period != dp.Never:
-		next.age = p.age + 1
+		next.age = p.age + a.ticks
 	case t.task.Fees.AtStart:
 		next.age = 1
 	}
 	if !a.ends && !t.looking.Steers {
-		next.held = a.control
-		if t.Model.Idle != tabular.NoIdle {
-			next.held = t.Model.Idle
-		}
+		next.held = t.follower(a.control)
 	}
 	// More looks than can still be taken are as good as no limit.
 	if t.Ticks != dp.Never && next.looks >= float64(len(t.Gauges))*float64(t.Ticks-next.tick) {

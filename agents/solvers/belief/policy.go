@@ -28,7 +28,7 @@ type node struct {
 }
 
 type move struct {
-	control int32
+	control, ticks int32
 	// ends is true if the decision does.
 	ends bool
 	// asked is by gauge, and heard by source.
@@ -42,9 +42,9 @@ type fork map[string]int32
 func (a *answer) policy() *Policy {
 	p := &Policy{stale: a.hidesLosses()}
 	type key struct {
-		control int
-		bought  *purchase
-		ends    bool
+		stretch
+		bought *purchase
+		ends   bool
 	}
 	moves, forks := map[key]int32{}, map[string]int32{}
 	p.moves = append(p.moves, move{asked: a.nothing.asked, heard: slices.Repeat([]bool{a.SeenAtReset}, a.sources())})
@@ -53,7 +53,7 @@ func (a *answer) policy() *Policy {
 		made := node{first: int32(len(p.links)), count: int32(len(from.Branches))}
 		if i > 0 {
 			played := a.act(from)
-			k := key{played.control, played.purchase, played.ends}
+			k := key{played.stretch, played.purchase, played.ends}
 			if moves[k] == 0 {
 				moves[k] = int32(len(p.moves))
 				p.moves = append(p.moves, a.move(played))
@@ -82,7 +82,7 @@ func (a *answer) policy() *Policy {
 }
 
 func (q *question) move(a act) move {
-	m := move{control: int32(a.control), ends: a.ends, asked: a.asked}
+	m := move{control: int32(a.control), ticks: int32(a.ticks), ends: a.ends, asked: a.asked}
 	for source := range q.sources() {
 		m.heard = append(m.heard, q.hears(a, source))
 	}
@@ -109,12 +109,15 @@ func (p *Policy) longestDecision() (longest dp.Ticks) {
 		if ticks[at] == dp.Never {
 			return dp.Never
 		}
-		if ticks[at] == 0 && at > 0 && !p.moves[p.nodes[at].move].ends {
-			ticks[at] = 2 // The time limit cuts it short.
+		length := ticks[at]
+		if last := p.moves[p.nodes[at].move]; length == 0 && at > 0 {
+			length = dp.Ticks(last.ticks)
+			if !last.ends {
+				length++ // So that the time limit cuts it short.
+			}
 		}
-		length := max(1, ticks[at])
 		for _, passed := range slices.Backward(path) {
-			length++
+			length += dp.Ticks(p.moves[p.nodes[passed].move].ticks)
 			ticks[passed] = length
 		}
 		longest, path = max(longest, length), path[:0]
@@ -145,14 +148,15 @@ func (p *player) act(action, observation []float32) {
 	p.hear(observation)
 	m := &p.moves[p.nodes[p.at].move]
 	d := &p.decision
-	d.Controls, d.Accuracy, d.Ticks = append(d.Controls[:0], float32(m.control)), m.asked, 1
+	d.Controls, d.Accuracy, d.Ticks = append(d.Controls[:0], float32(m.control)), m.asked, int(m.ticks)
 	for p.task.Sight.MultiTick && !m.ends && d.Ticks < p.task.Rules.MaxInterval {
 		// At the time limit this asks for more ticks than are left, and so takes no look.
 		p.at = p.next(p.at, 0)
 		m = &p.moves[p.nodes[p.at].move]
 		d.Controls = append(d.Controls, float32(m.control))
-		d.Ticks++
+		d.Ticks += int(m.ticks)
 	}
+	d.Ticks = min(d.Ticks, p.task.Rules.MaxInterval)
 	p.looking.Encode(action, *d)
 }
 

@@ -29,19 +29,19 @@ func (v *vocabulary) word(reading []int32) int32 {
 	return number
 }
 
-// effect is a control, and the accuracies that it is given.
+// effect is a stretch, and the accuracies that it is given.
 type effect struct {
-	control int
-	given   string
+	stretch
+	given string
 }
 
 func (t *translation) effect(a act) int {
-	key := effect{a.control, string(vec.Bytes(a.given))}
+	key := effect{a.stretch, string(vec.Bytes(a.given))}
 	number, known := t.effects[key]
 	if !known {
 		number = len(t.effects)
 		t.effects[key] = number
-		t.model.Effects = append(t.model.Effects, pomdp.Effect{Control: a.control})
+		t.model.Effects = append(t.model.Effects, pomdp.Effect{Control: t.table(a.stretch)})
 		t.firstActs = append(t.firstActs, a)
 	}
 	return number
@@ -165,7 +165,7 @@ func (t *translation) addEffects() error {
 		return t.addStaleEffects()
 	}
 	states := len(t.starts)
-	t.model.Tables, t.model.Starts = t.tables, t.starts
+	t.model.Starts = t.starts
 	t.model.AtReset = t.tabulate(states, func(state int, add func([]int32, float64)) { add(t.atReset(state), 1) })
 	shared := map[string]*tabular.Readings{}
 	for number, a := range t.firstActs {
@@ -206,7 +206,7 @@ func (t *translation) addStaleEffects() error {
 	for i := 0; i < len(wholes); i++ {
 		from := wholes[i]
 		for effect, a := range t.firstActs {
-			own, plain := &tables[effect], &t.tables[a.control]
+			own, plain := &tables[effect], &t.model.Tables[t.model.Effects[effect].Control]
 			own.First = append(own.First, int32(len(own.Next)))
 			own.Reward = append(own.Reward, plain.Reward[from.state])
 			for k := plain.First[from.state]; k < plain.First[from.state+1]; k++ {

@@ -146,10 +146,12 @@ func (a *answer) usage() *dp.Usage {
 	}
 	for _, node := range a.Nodes[1:] {
 		played, visits := a.act(node), dp.Worth(node.Visits)
-		u.Ticks += visits
-		u.Looks += visits * dp.Worth(played.charged.looks)
-		u.Fees += visits * dp.Worth(played.charged.fee)
+		_, ticks := a.weights(played.ticks)
+		u.Ticks += visits * dp.Worth(ticks)
+		u.Looks += visits * dp.Worth(a.feeWeight(played)*played.charged.looks)
+		u.Fees += visits * dp.Worth(a.feeWeight(played)*played.charged.fee)
 		u.Actions[played.control].Uses += visits
+		u.Actions[a.follower(played.control)].Uses += visits * dp.Worth(ticks-1)
 	}
 	if a.Signal != nil {
 		// As in an evaluation, each signal counts as a look.

@@ -63,8 +63,8 @@ func TestRoughLooksAtTheChainDoNotPay(t *testing.T) {
 }
 
 func TestASensorIsWorthWhatItsLossCosts(t *testing.T) {
-	model := randomModel(5, features{sensors: true})
-	task := build(t, "Tabular-v0", model)
+	const file = "../../../docs/models/filter.yaml"
+	task := fromFile(t, file)
 	s := solve(t, task, detailed(1))
 	for i, other := range []gym.Options{{"rough": 0.25}, {"exact": 2}} {
 		alone := solve(t, build(t, "Tabular-v0", model, gym.Options{"sensors": other}), settings(1))
@@ -140,7 +140,7 @@ func TestARefusalOfMemoryEndsTheSearch(t *testing.T) {
 	}
 	_, err := within(1000)
 	require.ErrorIs(t, err, full)
-	s, err := within(3 << 20)
+	s, err := within(6 << 20)
 	require.NoError(t, err)
 	require.Equal(t, "memory", s.Stopped)
 	require.Less(t, s.StartValue, -24.2715)

@@ -17,7 +17,7 @@ const mostCounted = 1 << 24
 //
 //	nodes     move, fork, and how many links it has
 //	links     the nodes that follow, node by node and branch by branch
-//	moves     control, whether it ends the decision, the accuracy asked of each sensor, and whether each is then read
+//	moves     control, ticks, whether it ends the decision, the accuracy asked of each sensor, and whether each is then read
 //	readings  fork, branch, and what each sensor shows, with -1 for nothing
 //	stale     whether a reading is the samples as they stand, new or not
 func (p *Policy) Pack() (agents.Tensors, error) {
@@ -33,7 +33,7 @@ func (p *Policy) Pack() (agents.Tensors, error) {
 	}
 	sources := len(p.moves[0].heard)
 	for _, m := range p.moves {
-		moves = append(moves, float32(m.control), flag(m.ends))
+		moves = append(moves, float32(m.control), float32(m.ticks), flag(m.ends))
 		asked := make([]float32, sources)
 		for i, accuracy := range m.asked {
 			asked[i] = float32(accuracy)
@@ -57,7 +57,7 @@ func (p *Policy) Pack() (agents.Tensors, error) {
 		return agents.Tensor{Shape: []int{len(values) / width, width}, Values: values}
 	}
 	return agents.Tensors{
-		"nodes": rows(nodes, 3), "links": rows(links, 1), "moves": rows(moves, 2+2*sources), "readings": rows(readings, 2+sources),
+		"nodes": rows(nodes, 3), "links": rows(links, 1), "moves": rows(moves, 3+2*sources), "readings": rows(readings, 2+sources),
 		"stale": rows([]float32{flag(p.stale)}, 1),
 	}, nil
 }
@@ -100,19 +100,20 @@ func unpack(task *gym.Task, looking *gym.Looking, tensors agents.Tensors) (*Poli
 		return slices.Collect(slices.Chunk(values, width))
 	}
 	sources := len(task.Sight.Sensors)
-	nodes, links, moves, readings, stale := take("nodes", 3), take("links", 1), take("moves", 2+2*sources), take("readings", 2+sources), take("stale", 1)
+	nodes, links, moves, readings, stale := take("nodes", 3), take("links", 1), take("moves", 3+2*sources), take("readings", 2+sources), take("stale", 1)
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}
 	p := &Policy{stale: stale[0][0] != 0, forks: make([]fork, len(nodes))}
 	for i, row := range moves {
-		m := move{control: int32(row[0]), ends: row[1] != 0}
+		m := move{control: int32(row[0]), ticks: int32(row[1]), ends: row[2] != 0}
 		for source := range sources {
-			m.asked = append(m.asked, float64(row[2+source]))
-			m.heard = append(m.heard, row[2+sources+source] != 0)
+			m.asked = append(m.asked, float64(row[3+source]))
+			m.heard = append(m.heard, row[3+sources+source] != 0)
 		}
-		isOffered := func(accuracy float64) bool { return accuracy == 0 || slices.Contains(looking.Accuracies, accuracy) }
-		if i > 0 && (!within(row[0], task.Description.Control.Fields[0].Count()) || slices.ContainsFunc(m.asked, func(x float64) bool { return !isOffered(x) })) {
+		isUnknown := func(accuracy float64) bool { return accuracy != 0 && !slices.Contains(looking.Accuracies, accuracy) }
+		isPossible := within(row[0], task.Description.Control.Fields[0].Count()) && within(row[1]-1, gym.MaxInterval)
+		if i > 0 && (!isPossible || slices.ContainsFunc(m.asked, isUnknown)) {
 			return nil, errors.New("the policy makes a move that the task does not have")
 		}
 		p.moves = append(p.moves, m)

@@ -131,7 +131,7 @@ func (s *solver) sketch(w *worker, work float64) (sketches []*plan) {
 // probe improves the plans at some beliefs, and returns the best for each.
 func (s *solver) probe(probes []Probe, work float64) []*Controller {
 	places := make([]place, len(probes))
-	s.starts, s.doubtful = nil, nil
+	s.starts, s.paths = nil, nil
 	for i, p := range probes {
 		if places[i] = s.locate(p); places[i].layer != nil {
 			s.starts = append(s.starts, places[i])

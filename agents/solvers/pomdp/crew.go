@@ -20,7 +20,7 @@ const (
 	objectCost   = 100
 	wakeCost     = 15000
 	// workPerSecond leaves room for a machine that is slower or busier.
-	workPerSecond = 0.75e9
+	workPerSecond = 0.68e9
 )
 
 // worker has the scratch space of one thread.
@@ -51,7 +51,9 @@ type crew struct {
 	job     func(w *worker, i int)
 	costs   []float64
 	// spent is the work that two cores would have to wait for.
-	spent  float64
+	spent float64
+	// drag is how much slower all work has become, now that what it reads has outgrown the cache.
+	drag   float64
 	memory *meter
 }
 
@@ -63,7 +65,7 @@ func newCrew(layers []*layer, memory *meter) *crew {
 			widest = max(widest, len(l.moves[i].reached))
 		}
 	}
-	c := &crew{memory: memory}
+	c := &crew{memory: memory, drag: 1}
 	for range min(parallel.Cores(), 8) {
 		c.workers = append(c.workers, &worker{reached: make([]float64, widest), after: make([]float64, widest), dense: make([]float64, widest)})
 	}
@@ -88,7 +90,7 @@ func (c *crew) each(count int, job func(w *worker, i int)) {
 	for _, cost := range c.costs {
 		sooner, later = min(sooner+cost, later), max(sooner+cost, later)
 	}
-	c.spent += later + wakeCost
+	c.spent += c.drag*later + wakeCost
 	c.report()
 }
 
@@ -97,7 +99,7 @@ func (c *crew) alone(job func(w *worker)) {
 	w := c.workers[0]
 	w.work = 0
 	job(w)
-	c.spent += w.work
+	c.spent += c.drag * w.work
 	c.report()
 }
 

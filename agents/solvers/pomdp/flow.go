@@ -1,6 +1,12 @@
 package pomdp
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/peekgym/peekgym/internal/rng"
+)
 
 // leastFlow is too little to follow.
 const leastFlow = 1e-7
@@ -17,7 +23,7 @@ func (s *solver) spreadFlow(w *worker, gap, work float64) {
 		}
 	}
 	s.fork(w, s.layers[0], 0, 0).pending += 1 - fading
-	tie := gap * tune("tie", 0.05) / math.Pow(1+s.depth, tune("tiep", 0.5))
+	tie := gap * tune("tie", 0.05) * math.Pow(tune("tier", 4), float64(s.round%3)) / math.Pow(1+min(s.reach, 1e4), tune("tiep", 0.5))
 	for end, moved := w.work+work, 1.0; moved > 0.02 && w.work < end; {
 		moved = 0
 		for k := range s.stages {
@@ -66,24 +72,40 @@ func (s *solver) passOn(w *worker, f *fork, amount float64) {
 	}
 }
 
-// findDoubtful draws points by their share of the gap, for trials to begin at.
-func (s *solver) findDoubtful() {
-	const draws = 256
-	weigh := func(f *fork) float64 { return f.flow * max(0, *f.ceiling()-f.layer.upper.all[f.point].floor) }
-	total := 0.0
-	for _, stage := range s.stages {
-		for _, f := range stage.forks {
-			total += weigh(f)
+// drawPaths follows the best ceilings from the start. Trials along those paths find the plans that the upper bound hopes for.
+func (s *solver) drawPaths(w *worker, work float64) {
+	s.paths = s.paths[:0]
+	for w.work < work {
+		var path []place
+		f, ticks := s.layers[0].upper.forks[0], s.depth*tune("pathDepth", 3)*s.random.Float64()
+		for f != nil && (s.staged || ticks > 0) {
+			path = append(path, place{f.layer, f.layer.upper.all[f.point].belief})
+			var kept float64
+			f, kept = w.drawNext(f, &s.random)
+			ticks -= max(1, min((1-kept)*s.reach, s.depth/4))
+		}
+		w.work += objectCost
+		if len(path) > 0 {
+			s.paths = append(s.paths, path)
 		}
 	}
-	s.doubtful = s.doubtful[:0]
-	due := s.random.Float64()
-	for _, stage := range s.stages {
-		for _, f := range stage.forks {
-			for due += draws * weigh(f) / total; due >= 1; due-- {
-				s.doubtful = append(s.doubtful, place{f.layer, f.layer.upper.all[f.point].belief})
+}
+
+// drawNext returns nil where the forks end.
+func (w *worker) drawNext(f *fork, random *rng.Stream) (next *fork, total float64) {
+	for i := range f.links {
+		total += floats.Sum(f.links[i].weights)
+		w.work += 2*linkCost + entryCost*float64(len(f.links[i].weights))
+	}
+	w.work += objectCost
+	left := total * random.Float64()
+	for i := range f.links {
+		k := &f.links[i]
+		for j, weight := range k.weights {
+			if left -= weight; left < 0 {
+				return k.to.upper.fork(k.picks[j], k.move), total
 			}
 		}
-		s.spent += 20 * entryCost * float64(len(stage.forks))
 	}
+	return nil, 0
 }

@@ -44,6 +44,7 @@ func (s *solver) fork(w *worker, l *layer, point, move int32) *fork {
 func (s *solver) enlist(w *worker, f *fork) {
 	stage := &s.stages[f.layer.stage+1]
 	stage.forks = append(stage.forks, f)
+	s.forks++
 	w.taken += forkBytes
 }
 
@@ -66,7 +67,12 @@ func (s *solver) open(w *worker, f *fork, b belief) float64 {
 
 // link mixes w.child from a layer's points.
 func (s *solver) link(w *worker, to *layer, branch int, chance float64, earlier []int32) link {
-	k := link{mixture: w.mix(&to.upper, earlier, s.leastGain), to: to, branch: int32(branch)}
+	return s.linkBy(w, w.mix(&to.upper, earlier, s.leastGain), to, branch, chance)
+}
+
+// linkBy is link for a given mixture.
+func (s *solver) linkBy(w *worker, mixed mixture, to *layer, branch int, chance float64) link {
+	k := link{mixture: mixed, to: to, branch: int32(branch)}
 	if closest := slices.Max(k.weights); closest < 1-1e-9 {
 		// Where the lower bound bends between the points, the true value does too, and the mixture cuts across.
 		_, floor := w.best(&to.lower, w.child)

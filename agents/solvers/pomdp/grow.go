@@ -89,7 +89,7 @@ func (s *solver) attend(w *worker, e *errand) {
 		return
 	}
 	whole := w.child.clone()
-	kept := trim(whole)
+	kept := s.trim(whole)
 	w.child = kept.clone()
 	e.belief = whole
 	_, e.floor = w.best(&old.to.lower, kept)
@@ -115,8 +115,8 @@ func (s *solver) attend(w *worker, e *errand) {
 }
 
 // trim drops a belief's least masses. A point that kept them would fit under few other beliefs.
-func trim(b belief) (kept belief) {
-	least, total := tune("mass", 1e-5)*slices.Max(b.masses), 0.0
+func (s *solver) trim(b belief) (kept belief) {
+	least, total := s.leastMass*slices.Max(b.masses), 0.0
 	for i, state := range b.states {
 		if b.masses[i] >= least {
 			kept.add(state, b.masses[i])
@@ -150,7 +150,7 @@ func (s *solver) record(w *worker, e *errand, made map[placeKey]int32, push func
 		}
 		return
 	}
-	p, kept := &k.to.upper, trim(e.belief)
+	p, kept := &k.to.upper, s.trim(e.belief)
 	key := placeKey{k.to, string(appendShape(nil, kept.states, kept.masses, 24))}
 	number, isKnown := made[key]
 	if !isKnown {
@@ -164,11 +164,7 @@ func (s *solver) record(w *worker, e *errand, made map[placeKey]int32, push func
 		}
 	}
 	w.child = e.belief
-	k.mixture = w.complete(p, []candidate{{number, 1}})
-	for i := range k.weights {
-		k.weights[i] *= e.chance
-	}
-	k.slack = 0
+	*k = s.linkBy(w, w.complete(p, []candidate{{number, 1}}), k.to, int(k.branch), e.chance)
 	w.ceilingAfter(k)
 	if next := s.fork(w, k.to, number, k.move); !isKnown {
 		next.flow = f.flow * e.chance

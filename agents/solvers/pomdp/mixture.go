@@ -1,8 +1,13 @@
 package pomdp
 
 import (
-	"cmp"
+	"bytes"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // mixture is a belief, times its chance, as a sum of points.
@@ -38,7 +43,7 @@ func (w *worker) mix(p *points, earlier []int32, tolerance float64) mixture {
 	p.panels.LeadRatios(&w.leaders, w.picks, w.weights)
 	w.offerLeaders(p, tolerance, min(int(tune("first", 24)), 2*len(b.states)))
 	mostPivots := int(tune("pivots", 60))
-	for rounds := int(tune("pricings", 3)); w.simplex.improve(tolerance, mostPivots) && rounds > 0 && w.simplex.pivots < mostPivots; rounds-- {
+	for rounds := int(tune("pricings", 2)); w.simplex.improve(tolerance, mostPivots) && rounds > 0 && w.simplex.pivots < mostPivots; rounds-- {
 		w.price(p)
 		w.offerLeaders(p, tolerance, min(int(tune("more", 12)), len(b.states)))
 	}
@@ -85,52 +90,64 @@ func (w *worker) price(p *points) {
 	p.panels.LeadSums(&w.leaders, w.picks, w.weights)
 }
 
+// offerLeaders offers the best of the lanes' leaders.
 func (w *worker) offerLeaders(p *points, tolerance float64, most int) {
-	var room [64]int32
-	lanes, scores := room[:0], &w.leaders.Scores
-	for lane, score := range scores {
+	// Positive floats sort as their bits do. The last bits give way to the lane.
+	var room [vec.PanelWidth]uint32
+	keys := room[:0]
+	for lane, score := range w.leaders.Scores {
 		if score > float32(tolerance) {
-			lanes = append(lanes, int32(lane))
+			keys = append(keys, math.Float32bits(score)/vec.PanelWidth*vec.PanelWidth+uint32(lane))
 		}
 	}
-	if len(lanes) > most {
-		slices.SortFunc(lanes, func(a, b int32) int { return cmp.Compare(scores[b], scores[a]) })
-		w.work += entryCost * float64(20*len(lanes))
-		lanes = lanes[:most]
+	if len(keys) > most {
+		slices.Sort(keys)
+		w.work += entryCost * float64(12*len(keys))
+		keys = keys[len(keys)-most:]
 	}
-	for _, lane := range lanes {
-		w.offer(p, int32(len(p.corners)+w.leaders.Column(int(lane))))
+	for _, key := range keys {
+		w.offer(p, int32(len(p.corners)+w.leaders.Column(int(key%vec.PanelWidth))))
 	}
 }
 
 // offer adds a point's column, with its masses as shares of the belief's, and the greatest scaled to 1.
 func (w *worker) offer(p *points, number int32) {
-	if slices.ContainsFunc(w.candidates, func(c candidate) bool { return c.point == number }) {
+	for _, c := range w.candidates {
+		if c.point == number {
+			return
+		}
+	}
+	own, loads := &p.all[number], w.dense[:len(w.child.states)]
+	if !w.load(loads, own.belief) {
 		return
 	}
-	b, own := w.child, &p.all[number]
-	loads := w.dense[:len(b.states)]
-	clear(loads)
-	row, heaviest := 0, 0.0
+	heaviest := loads[greatest(loads)]
+	share := 1 / heaviest
+	floats.Scale(share, loads)
+	w.simplex.add(int32(len(w.candidates)), loads, own.dip*share)
+	w.candidates = append(w.candidates, candidate{number, share})
+	w.work += objectCost + entryCost*float64(4*len(loads))
+}
+
+// load sets dst to a point's masses over w.child's, and reports whether that has all its states.
+func (w *worker) load(dst []float64, own belief) bool {
+	b := w.child
+	if len(own.states) == len(b.states) {
+		floats.DivTo(dst, own.masses, b.masses)
+		return bytes.Equal(vec.Bytes(own.states), vec.Bytes(b.states))
+	}
+	clear(dst)
+	row := 0
 	for i, state := range own.states {
 		for row < len(b.states) && b.states[row] < state {
 			row++
 		}
 		if row == len(b.states) || b.states[row] != state {
-			return
+			return false
 		}
-		loads[row] = own.masses[i] / b.masses[row]
-		if loads[row] > heaviest {
-			heaviest = loads[row]
-		}
+		dst[row] = own.masses[i] / b.masses[row]
 	}
-	share := 1 / heaviest
-	for i := range loads {
-		loads[i] *= share
-	}
-	w.simplex.add(int32(len(w.candidates)), loads, own.dip*share)
-	w.candidates = append(w.candidates, candidate{number, share})
-	w.work += objectCost + entryCost*float64(4*len(loads))
+	return true
 }
 
 // complete makes some shares of points into an exact mixture for w.child: it scales them to fit, and gives the rest to the corners.

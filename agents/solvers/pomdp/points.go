@@ -47,6 +47,9 @@ func newPoints(states, moves int) points {
 
 func (p *points) ceiling(point, move int32) *float64 { return &p.ceilings[move/8][point][move%8] }
 
+// fork is nil if no flow has reached it.
+func (p *points) fork(point, move int32) *fork { return p.forks[int(point)*p.moves+int(move)] }
+
 func (p *points) top(point int32) (top float64, move int32) {
 	top = math.Inf(-1)
 	for m := range int32(p.moves) {

@@ -56,11 +56,15 @@ func (w *worker) inherit(p *points) {
 }
 
 // propagate is one pass of value iteration over the forks, from the latest to the first. It keeps the ceilings true.
-func (s *solver) propagate(w *worker) {
+// It returns about how much further the bound at the start would fall if the sweeps went on.
+func (s *solver) propagate(w *worker) (excess float64) {
 	for _, stage := range slices.Backward(s.stages) {
 		for _, f := range slices.Backward(stage.forks) {
 			if f.isOpen {
-				*f.ceiling() = min(*f.ceiling(), w.reckon(f))
+				ceiling := f.ceiling()
+				lowered := min(*ceiling, w.reckon(f))
+				excess += f.flow * (*ceiling - lowered)
+				*ceiling = lowered
 			}
 		}
 		w.work += linkCost * float64(len(stage.forks))
@@ -68,6 +72,7 @@ func (s *solver) propagate(w *worker) {
 			w.inherit(&l.upper)
 		}
 	}
+	return excess
 }
 
 // propagateFully lowers the ceilings to the value of the forks' decision process, as far as the work allows.

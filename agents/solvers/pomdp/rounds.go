@@ -7,28 +7,36 @@ import (
 
 // accounts hold the work that each activity has had, so that it gets its share of the whole.
 type accounts struct {
-	raising, compiling, settling float64
-	// sweep is the work of the latest one, and lastSettling that of the latest full propagation.
-	sweep, lastSettling float64
-	// size is that of the next controller to compile.
+	raising, backwards, compiling, settling float64
+	// sweep is the work of the latest one, and sweeps how many the latest full propagation took.
+	sweep, sweeps float64
+	// excess is the share of the gap that sweeps alone would still close.
+	excess float64
+	// size is that of the next controller.
 	size int
 }
 
 // narrow works on both bounds in rounds, each a little longer than the last.
 func (s *solver) narrow(enough func(lower, upper float64) bool) {
-	a := &accounts{size: 8}
+	a := &accounts{size: 8, sweeps: 2 * math.Sqrt(s.reach)}
 	for isLast := false; !isLast && s.goesOn() && !s.meets(s.floor()); {
 		if enough != nil && enough(s.floor(), s.ceiling()) {
 			return
 		}
 		s.round++
+		s.drag = 1 + 0.6*min(1, float64(s.forks)/60000)
 		quota := min(max(tune("least", 5e5), s.spent*tune("quota", 0.07)), workPerSecond/2)
 		gap := s.ceiling() - s.floor()
-		s.leastGain = gap / s.reach * tune("gain", 1e-3)
+		s.leastGain = gap / s.reach * tune("gain", 1e-2)
+		s.leastMass = min(1e-4, tune("mass", 1e-3)*gap/max(math.Abs(s.floor()), s.scale))
 		s.lower(quota)
-		isLast = s.spent+2*quota > s.budget
+		isLast = s.spent+quota+a.finalSettling(s.budget) > s.budget
 		s.consolidate(a, gap, quota, isLast)
 		before := s.spent
+		if s.staged && (isLast || a.backwards < tune("backwards", 0.15)*s.spent) {
+			s.raiseBackwards(int(tune("busiest", 8)))
+			a.backwards += s.spent - before
+		}
 		s.raise(tune("share", 0.3)*s.spent - a.raising)
 		a.raising += s.spent - before
 		if !isLast {
@@ -45,64 +53,72 @@ func (s *solver) narrow(enough func(lower, upper float64) bool) {
 	}
 }
 
+// finalSettling is the work to keep for the last full propagation.
+func (a *accounts) finalSettling(budget float64) float64 {
+	return min(1.3*a.sweeps*a.sweep, budget*(0.05+tune("final", 0.5)*min(a.excess, 1)))
+}
+
 // consolidate does what one core must do alone, for each bound at once.
 func (s *solver) consolidate(a *accounts, gap, quota float64, isLast bool) {
 	allowance := s.budget - s.spent
 	if !isLast {
-		allowance = min(allowance, tune("settling", 0.25)*s.spent-a.settling)
+		allowance = min(allowance/2, (tune("settling", 0.15)+tune("settlex", 0.4)*min(a.excess, 1))*s.spent-a.settling)
 	}
-	settles := !s.staged && (isLast || allowance > tune("sweeps", 3)*math.Sqrt(s.reach)*a.sweep)
+	settles := !s.staged && (isLast || allowance > a.sweeps*a.sweep)
 	flowing := quota * tune("flowing", 0.1)
 	expected := 2*a.sweep + flowing
 	if settles {
-		expected = min(allowance, max(expected, a.lastSettling))
+		allowance = min(s.budget-s.spent, 2*allowance)
+		expected += min(allowance, a.sweeps*a.sweep)
 	}
 	before := s.spent
 	s.each(2, func(w *worker, i int) {
 		if i == 0 {
-			s.propagate(w)
-			a.sweep = w.work
+			excess := s.propagate(w)
+			a.sweep, a.excess = w.work, max(a.excess/2, excess/gap)
 			if settles {
-				s.propagateFully(w, gap*tune("settled", 0.01), allowance)
+				s.propagateFully(w, gap*tune("settled", 0.03), allowance)
 				a.settling += w.work
-				a.lastSettling = w.work
+				a.sweeps = w.work / a.sweep
 			}
-			s.spreadFlow(w, gap, flowing)
+			if !isLast {
+				s.spreadFlow(w, gap, flowing)
+			}
 			return
 		}
-		if a.compiling < tune("compiling", 0.15)*s.spent {
-			s.adoptController(w, a, gap, quota)
-		}
+		s.adoptControllers(w, a, gap, min(quota, tune("compiling", 0.15)*s.spent-a.compiling))
 		s.raiseAlone(w, expected-w.work)
 	})
 	a.raising += (s.spent - before) / 2
+	s.alone(func(w *worker) { s.drawPaths(w, quota*tune("drawing", 0.02)) })
 }
 
-// adoptController compiles one of the next size. The sizes rise as far as the work allows, and then begin again.
-func (s *solver) adoptController(w *worker, a *accounts, gap, quota float64) {
-	start, isWhole := s.compile(w, a.size, gap*1e-4, 2*quota)
-	if tune("polish", 1) > 0 {
-		start = s.polish(w, start, gap*1e-4, quota)
+// adoptControllers compiles some. Their sizes rise as far as the work allows, and then begin again.
+func (s *solver) adoptControllers(w *worker, a *accounts, gap, work float64) {
+	tolerance, most := gap*1e-3, max(work, 0.07*s.spent)
+	for w.work < work && s.ctx.Err() == nil {
+		before := w.work
+		start, isWhole := s.compile(w, a.size, tolerance, 2*most)
+		start = s.polish(w, start, tolerance, most)
+		s.adopt(w, postOrder([]*plan{start}))
+		a.size *= int(tune("growth", 4))
+		if isWhole || w.work-before > most {
+			a.size = 4 + s.random.Below(28)
+		}
+		if tune("between", 1) > 0 {
+			s.raiseAlone(w, min(w.work-before, work-w.work))
+		}
 	}
-	if tune("v", 0) > 1 {
-		fmt.Println("   compiled", a.size, len(postOrder([]*plan{start})), start.values[0], w.work/1e6)
-	}
-	s.adopt(w, postOrder([]*plan{start}))
 	a.compiling += w.work
-	a.size *= int(tune("growth", 4))
-	if isWhole || w.work > quota {
-		a.size = 8 + s.random.Below(24)
-	}
 }
 
 func (s *solver) tidy() {
 	s.start().use(s.round)
 	for _, l := range s.layers {
-		l.lower.prune(s.round - int32(tune("window", 4)))
+		l.lower.prune(s.round - int32(tune("window", 3)))
 	}
 	if s.planBytes > 2*s.recounted+1<<24 {
 		s.recountPlans()
 	}
 	s.survey()
-	s.findDoubtful()
 }

@@ -46,18 +46,22 @@ func (s *simplex) amount(row int) float64 { return s.tableau[row] }
 func (s *simplex) add(variable int32, loads []float64, gain float64) {
 	added := s.grow()
 	added[s.rows] = gain
+	s.outside = append(s.outside, variable)
+	if s.pivots == 0 {
+		copy(added, loads)
+		return
+	}
 	for row, inside := range s.inside {
 		if inside < 0 {
 			added[row] = loads[^inside]
 		}
 	}
-	for c := 0; c < len(s.outside) && s.pivots > 0; c++ {
-		if outside := s.outside[c]; outside < 0 && loads[^outside] != 0 {
+	for c, outside := range s.outside {
+		if outside < 0 && loads[^outside] != 0 {
 			vec.Advance(added, s.column(c), loads[^outside])
 			s.updates++
 		}
 	}
-	s.outside = append(s.outside, variable)
 }
 
 // improve pivots until no column gains more than a tolerance, or the pivots are used up. It reports whether it made any.

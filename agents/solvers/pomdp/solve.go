@@ -69,6 +69,7 @@ type solver struct {
 	model  *Model
 	layers []*layer
 	stages []stage
+	forks  int
 	// staged means that there is a time limit, and so no cycle.
 	staged bool
 	// reach is the sum of all ticks' weights, and depth how many ticks a trial looks ahead.
@@ -81,8 +82,11 @@ type solver struct {
 	round  int32
 	// leastGain is what a new plan or a point must be worth in this round.
 	leastGain float64
-	// Trials begin at starts, and at doubtful points.
-	starts, doubtful []place
+	// leastMass is the least that a point keeps, as a share of its greatest.
+	leastMass float64
+	// Trials begin at one of the starts, or with one of the paths.
+	starts []place
+	paths  [][]place
 	// planBytes counts the plans, and recounted is what that came to when it was last made exact.
 	planBytes, recounted int
 }

@@ -1,6 +1,8 @@
 package pomdp
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/internal/rng"
@@ -26,6 +28,50 @@ func (s *solver) raise(work float64) {
 	for end := s.spent + work; s.spent < end && s.goesOn(); {
 		s.tryTogether()
 	}
+}
+
+// raiseBackwards improves each stage's plans in turn, from the last to the first, at the points with the most flow.
+// A trial meets one layer of each stage, and would leave most with nothing better than blind plans to build on.
+func (s *solver) raiseBackwards(most int) {
+	for _, stage := range slices.Backward(s.stages) {
+		trials := make([]*trial, len(stage.layers))
+		for i := range trials {
+			trials[i] = &trial{solver: s}
+		}
+		if s.spent > s.budget || s.ctx.Err() != nil || len(trials) == 0 {
+			continue
+		}
+		s.each(len(trials), func(w *worker, i int) {
+			l, t := stage.layers[i], trials[i]
+			t.worker = w
+			for _, point := range w.busiest(&l.upper, most) {
+				t.backUp(place{l, l.upper.all[point].belief})
+			}
+		})
+		s.alone(func(w *worker) {
+			for _, t := range trials {
+				s.adopt(w, t.found)
+			}
+		})
+	}
+}
+
+// busiest lists at most so many points, by their flow. Corners count even with none.
+func (w *worker) busiest(p *points, most int) (chosen []int) {
+	flows := make([]float64, len(p.all))
+	for slot, f := range p.forks {
+		if f != nil {
+			flows[slot/p.moves] += f.flow
+		}
+	}
+	for point, flow := range flows {
+		if flow > 0 || point < len(p.corners) {
+			chosen = append(chosen, point)
+		}
+	}
+	slices.SortStableFunc(chosen, func(a, b int) int { return cmp.Compare(flows[b], flows[a]) })
+	w.work += entryCost*float64(2*len(p.forks)) + objectCost*float64(1+len(chosen))
+	return chosen[:min(most, len(chosen))]
 }
 
 // raiseBy is raise for so many trials.
@@ -72,20 +118,22 @@ func (s *solver) adopt(w *worker, found []*plan) {
 
 func (t *trial) run(w *worker) {
 	t.worker = w
-	at := t.starts[t.random.Below(len(t.starts))]
-	ticks := t.depth * tune("depth", 2) * t.random.Float64()
-	if t.random.Float64() < tune("fromUpper", 0.3) && len(t.doubtful) > 0 {
-		at = t.doubtful[t.random.Below(len(t.doubtful))]
-		ticks = tune("upperDepth", 0.3) * ticks
+	path := []place{t.starts[t.random.Below(len(t.starts))]}
+	ticks := t.depth * tune("depth", 2) * math.Pow(t.random.Float64(), tune("depthp", 1))
+	if t.random.Float64() < tune("fromUpper", 0.5) && len(t.paths) > 0 {
+		path = slices.Clone(t.paths[t.random.Below(len(t.paths))])
+		ticks *= tune("upperDepth", 0.2)
 	}
-	stray := tune("stray", 0.3) * t.random.Float64()
-	path := []place{at}
-	for len(path) < int(ticks)+3 {
-		next, goesOn := t.advance(path[len(path)-1], stray)
-		if !goesOn {
+	stray := tune("stray", 0.3) * math.Pow(t.random.Float64(), tune("strayp", 2))
+	for ticks += 3; ticks > 0; {
+		at := path[len(path)-1]
+		next, kept := t.advance(at, stray)
+		if kept == 0 {
 			break
 		}
 		path = append(path, next)
+		// A move may take many ticks, or often end the episode.
+		ticks -= max(1, float64(next.layer.stage-at.layer.stage), min((1-kept)*t.reach, t.depth/4))
 	}
 	for _, at := range slices.Backward(path) {
 		t.backUp(at)
@@ -93,7 +141,8 @@ func (t *trial) run(w *worker) {
 }
 
 // advance plays the best plan's move, or with some chance another, and draws a signal.
-func (t *trial) advance(at place, stray float64) (next place, goesOn bool) {
+// It also returns the discounted chance that the episode goes on.
+func (t *trial) advance(at place, stray float64) (next place, kept float64) {
 	best, _ := t.best(&at.layer.lower, at.belief)
 	number := int(best.move)
 	if u := t.random.Float64(); u < stray/2 {
@@ -113,11 +162,11 @@ func (t *trial) advance(at place, stray float64) (next place, goesOn bool) {
 		}
 	}
 	if chosen < 0 {
-		return place{}, false
+		return place{}, 0
 	}
 	t.follow(m, chosen)
 	t.work += objectCost
-	return place{m.to[chosen], t.child.clone()}, true
+	return place{m.to[chosen], t.child.clone()}, total
 }
 
 // bestKnown is best, with the trial's own latest plan as one more candidate.
