@@ -35,8 +35,8 @@ func cheapest(moves []move, control int) (best int) {
 	return best
 }
 
-// sketch is a plan on its way into a controller.
-type sketch struct {
+// recruit is a plan on its way into a controller.
+type recruit struct {
 	*plan
 	// masses sums the beliefs that reach it, and flow their weights.
 	masses []float64
@@ -48,17 +48,17 @@ type sketch struct {
 
 // choosePlans follows the best plans from the start, and returns about so many of those that are most used.
 // Every layer that they lead to has one.
-func (s *solver) choosePlans(w *worker, most int) (chosen []*sketch, isWhole bool) {
+func (s *solver) choosePlans(w *worker, most int) (chosen []*recruit, isWhole bool) {
 	const faint, longestRun = 1e-30, 32
 	isWhole = true
-	sketches, served := map[*plan]*sketch{}, map[*layer]bool{}
-	var waiting queue[*sketch]
+	recruits, served := map[*plan]*recruit{}, map[*layer]bool{}
+	var waiting queue[*recruit]
 	reach := func(l *layer, flow float64, heads bool) {
 		best, _ := w.best(&l.lower, w.child)
-		k := sketches[best]
+		k := recruits[best]
 		if k == nil {
-			k = &sketch{plan: best, masses: make([]float64, len(l.states))}
-			sketches[best] = k
+			k = &recruit{plan: best, masses: make([]float64, len(l.states))}
+			recruits[best] = k
 		}
 		k.flow += flow
 		k.heads = k.heads || heads

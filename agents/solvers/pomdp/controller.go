@@ -113,21 +113,6 @@ func (s *solver) shrink(w *worker, best *plan, isClosed bool, work float64) *pla
 	return best
 }
 
-// sketch compiles small controllers, each better than the last.
-func (s *solver) sketch(w *worker, work float64) (sketches []*plan) {
-	for size := 2; size <= 40 && w.work < work; size += (size + 3) / 4 {
-		start, isWhole := s.compile(w, size, s.tolerance()/20, work/8)
-		start = s.polish(w, start, s.tolerance()/20, work/8)
-		if len(sketches) == 0 || start.values[0] > sketches[len(sketches)-1].values[0]+s.tolerance()/10 {
-			sketches = append(sketches, start)
-		}
-		if isWhole {
-			break
-		}
-	}
-	return sketches
-}
-
 // probe improves the plans at some beliefs, and returns the best for each.
 func (s *solver) probe(probes []Probe, work float64) []*Controller {
 	places := make([]place, len(probes))

@@ -12,21 +12,24 @@ type accounts struct {
 	sweep, sweeps float64
 	// excess is the share of the gap that sweeps alone would still close.
 	excess float64
+	// rise is the share of the gap that the lower bound has lately closed in a round.
+	rise float64
 	// size is that of the next controller.
 	size int
 }
 
 // narrow works on both bounds in rounds, each a little longer than the last.
+// It leaves half of the tolerance for making the controller smaller.
 func (s *solver) narrow(enough func(lower, upper float64) bool) {
 	a := &accounts{size: 8, sweeps: 2 * math.Sqrt(s.reach)}
-	for isLast := false; !isLast && s.goesOn() && !s.meets(s.floor()); {
+	for isLast := false; !isLast && s.goesOn() && s.ceiling()-s.floor() > s.tolerance()/2; {
 		if enough != nil && enough(s.floor(), s.ceiling()) {
 			return
 		}
 		s.round++
 		s.drag = 1 + 0.6*min(1, float64(s.forks)/60000)
 		quota := min(max(tune("least", 5e5), s.spent*tune("quota", 0.07)), workPerSecond/2)
-		gap := s.ceiling() - s.floor()
+		floor, gap := s.floor(), s.ceiling()-s.floor()
 		s.leastGain = gap / s.reach * tune("gain", 1e-2)
 		s.leastMass = min(1e-4, tune("mass", 1e-3)*gap/max(math.Abs(s.floor()), s.scale))
 		s.lower(quota)
@@ -37,10 +40,12 @@ func (s *solver) narrow(enough func(lower, upper float64) bool) {
 			s.raiseBackwards(int(tune("busiest", 8)))
 			a.backwards += s.spent - before
 		}
-		s.raise(tune("share", 0.3)*s.spent - a.raising)
+		a.rise = max(a.rise*0.7, (s.floor()-floor)/gap)
+		s.raise(max(tune("share", 0.25)*s.spent-a.raising, quota*min(tune("risemax", 3), a.rise*tune("rise", 100))))
+		a.rise = max(a.rise, (s.floor()-floor)/gap)
 		a.raising += s.spent - before
 		if !isLast {
-			s.tidy()
+			s.tidy(a)
 		}
 		if tune("v", 0) > 0 {
 			plans, points := 0, 0
@@ -112,10 +117,14 @@ func (s *solver) adoptControllers(w *worker, a *accounts, gap, work float64) {
 	a.compiling += w.work
 }
 
-func (s *solver) tidy() {
+func (s *solver) tidy(a *accounts) {
+	window := int32(3)
+	if a.rise > tune("fast", 0.02) {
+		window = 0
+	}
 	s.start().use(s.round)
 	for _, l := range s.layers {
-		l.lower.prune(s.round - int32(tune("window", 3)))
+		l.lower.prune(s.round - window)
 	}
 	if s.planBytes > 2*s.recounted+1<<24 {
 		s.recountPlans()
