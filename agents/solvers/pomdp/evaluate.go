@@ -41,7 +41,11 @@ func divide(all []float64, plans []*plan) [][]float64 {
 
 // evaluate finds values that the plans of a closed controller are sure to earn. Those that they have are the first guess.
 func (s *solver) evaluate(w *worker, roots []*plan, tolerance, work float64) (settled bool) {
-	order := postOrder(roots)
+	return s.evaluateInOrder(w, postOrder(roots), tolerance, work)
+}
+
+// evaluateInOrder is evaluate for plans that may also lead to others, whose values stand. It is quickest if each comes after those that follow it.
+func (s *solver) evaluateInOrder(w *worker, order []*plan, tolerance, work float64) (settled bool) {
 	size, cost := 0, 0.0
 	for _, p := range order {
 		size += len(p.layer.states)
@@ -53,7 +57,6 @@ func (s *solver) evaluate(w *worker, roots []*plan, tolerance, work float64) (se
 		order[i].values = own
 	}
 	w.work += 3 * objectCost * float64(len(order))
-	// In this order, one sweep settles whatever has no cycle.
 	sweep := func() {
 		for _, p := range order {
 			own := w.dense[:len(p.values)]

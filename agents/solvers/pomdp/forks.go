@@ -18,6 +18,8 @@ type fork struct {
 	flow, pending float64
 	// known is its last certain ceiling, while bolder ones are tried.
 	known float64
+	// queued is the last round in which it waited to be opened.
+	queued int32
 }
 
 // link is a branch of a fork.

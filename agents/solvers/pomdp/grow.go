@@ -65,7 +65,8 @@ func (s *solver) eachLead(f *fork, visit func(l lead, urgency float64)) {
 			visit(lead{f, link}, urgency)
 		}
 	}
-	if !f.isOpen {
+	if !f.isOpen && f.queued != s.round && f.flow > 0 {
+		f.queued = s.round
 		offer(closed, tune("closed", 0.3)*(*f.ceiling()-f.layer.upper.all[f.point].floor))
 	}
 	for i := range f.links {
@@ -127,6 +128,21 @@ func (s *solver) trim(b belief) (kept belief) {
 	return kept
 }
 
+// passToClosed gives a new fork's flow to the closed ones that it leads to, or each would have to wait a round.
+func (s *solver) passToClosed(w *worker, f *fork, push func(lead, float64)) {
+	for _, k := range f.links {
+		for j, pick := range k.picks {
+			if flow := f.flow * k.weights[j]; flow > leastFlow {
+				if next := s.fork(w, k.to, pick, k.move); !next.isOpen {
+					next.flow += flow
+					s.eachLead(next, push)
+				}
+			}
+		}
+		w.work += linkCost * float64(len(k.picks))
+	}
+}
+
 type placeKey struct {
 	layer *layer
 	shape string
@@ -138,6 +154,7 @@ func (s *solver) record(w *worker, e *errand, made map[placeKey]int32, push func
 	if e.link == closed {
 		*f.ceiling() = min(*f.ceiling(), e.ceilings[0])
 		s.eachLead(f, push)
+		s.passToClosed(w, f, push)
 		return
 	}
 	k := &f.links[e.link]

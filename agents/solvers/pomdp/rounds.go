@@ -40,8 +40,8 @@ func (s *solver) narrow(enough func(lower, upper float64) bool) {
 			s.raiseBackwards(int(tune("busiest", 8)))
 			a.backwards += s.spent - before
 		}
-		a.rise = max(a.rise*0.7, (s.floor()-floor)/gap)
-		s.raise(max(tune("share", 0.25)*s.spent-a.raising, quota*min(tune("risemax", 3), a.rise*tune("rise", 100))))
+		a.rise = max(a.rise/2, (s.floor()-floor)/gap)
+		s.raise(max(tune("share", 0.25)*s.spent-a.raising, quota*min(tune("risemax", 2), a.rise*tune("rise", 40))))
 		a.rise = max(a.rise, (s.floor()-floor)/gap)
 		a.raising += s.spent - before
 		if !isLast {
@@ -103,15 +103,15 @@ func (s *solver) adoptControllers(w *worker, a *accounts, gap, work float64) {
 	tolerance, most := gap*1e-3, max(work, 0.07*s.spent)
 	for w.work < work && s.ctx.Err() == nil {
 		before := w.work
+		if !s.staged && s.reach > 50 {
+			s.adopt(w, s.renew(w, 8*a.size, 0.1*math.Pow(s.random.Float64(), 2), tolerance, most))
+		}
 		start, isWhole := s.compile(w, a.size, tolerance, 2*most)
 		start = s.polish(w, start, tolerance, most)
 		s.adopt(w, postOrder([]*plan{start}))
 		a.size *= int(tune("growth", 4))
 		if isWhole || w.work-before > most {
 			a.size = 4 + s.random.Below(28)
-		}
-		if tune("between", 1) > 0 {
-			s.raiseAlone(w, min(w.work-before, work-w.work))
 		}
 	}
 	a.compiling += w.work

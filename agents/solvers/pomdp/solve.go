@@ -163,7 +163,7 @@ func (s *solver) begin(budget float64) {
 		}
 	})
 	s.survey()
-	s.openCorners(0.1 * budget)
+	s.openCorners(0.4 * budget)
 }
 
 func (s *solver) goesOn() bool {

@@ -119,7 +119,11 @@ func (s *solver) adopt(w *worker, found []*plan) {
 func (t *trial) run(w *worker) {
 	t.worker = w
 	path := []place{t.starts[t.random.Below(len(t.starts))]}
-	ticks := t.depth * tune("depth", 2) * math.Pow(t.random.Float64(), tune("depthp", 1))
+	ticks := 2 * t.depth * t.random.Float64()
+	if t.random.Float64() < 0.1 {
+		// Some walk as far as the discount reaches, since a long wait may be what pays.
+		ticks *= min(t.reach/t.depth, 10)
+	}
 	if t.random.Float64() < tune("fromUpper", 0.5) && len(t.paths) > 0 {
 		path = slices.Clone(t.paths[t.random.Below(len(t.paths))])
 		ticks *= tune("upperDepth", 0.2)
