@@ -21,8 +21,8 @@ func NewPanels(rows int) Panels { return Panels{rows: rows} }
 // Columns counts them.
 func (p *Panels) Columns() int { return p.columns }
 
-// Bytes is the memory that they take.
-func (p *Panels) Bytes() int { return 4 * cap(p.values) }
+// Rows counts them.
+func (p *Panels) Rows() int { return p.rows }
 
 // Clear removes every column.
 func (p *Panels) Clear() {

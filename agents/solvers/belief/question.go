@@ -37,7 +37,7 @@ func Check(task *gym.Task) error {
 func read(task *gym.Task) (*tabular.Partial, *gym.Looking, error) {
 	partial, err := tabular.PartialOf(task)
 	if err != nil {
-		return nil, nil, gym.Errorf(dp.Unsolvable, "%s %v", task.ID, err)
+		return nil, nil, gym.Errorf(dp.Unsolvable, "%s %v", task.Title(), err)
 	}
 	looking, err := task.Looking()
 	if err != nil {

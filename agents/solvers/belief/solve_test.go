@@ -44,7 +44,7 @@ func TestDoubtAboutTheChainShortensItsIntervals(t *testing.T) {
 	}
 	require.Equal(t, belief.Simplified, s.Graph.Kind)
 	require.Less(t, s.Graph.StartValue, s.StartValue)
-	require.Greater(t, s.Graph.StartValue, s.BestClock.StartValue)
+	require.Greater(t, s.Graph.StartValue, 1.01*s.StartValue)
 	require.Contains(t, s.String(), "trusting the regime calm")
 }
 
@@ -66,13 +66,13 @@ func TestASensorIsWorthWhatItsLossCosts(t *testing.T) {
 	const file = "../../../docs/models/filter.yaml"
 	task := fromFile(t, file)
 	s := solve(t, task, detailed(1))
-	for i, other := range []gym.Options{{"rough": 0.25}, {"exact": 2}} {
-		alone := solve(t, build(t, "Tabular-v0", model, gym.Options{"sensors": other}), settings(1))
-		require.InDelta(t, s.StartValue-alone.StartValue, s.Sensors[i].Worth, 1e-4)
+	for i, other := range []gym.Options{{"inspect": 1.5}, {"pressure": 0.2}} {
+		alone := solve(t, fromFile(t, file, gym.Options{"sensors": other}), settings(1))
+		require.InDelta(t, s.StartValue-alone.StartValue, s.Sensors[i].Worth, 1e-3)
 		require.LessOrEqual(t, s.Sensors[i].Least, s.Sensors[i].Worth)
 		require.GreaterOrEqual(t, s.Sensors[i].Most, s.Sensors[i].Worth)
 	}
-	require.Greater(t, s.Sensors[0].Worth+s.Sensors[1].Worth, 0.001)
+	require.Greater(t, s.Sensors[0].Worth, 0.1)
 }
 
 func TestTheBestScheduleEarnsItsValue(t *testing.T) {

@@ -104,11 +104,11 @@ type problem struct {
 func newProblem(task *gym.Task) (*problem, error) {
 	model, err := tabular.Exact(task.Dynamics)
 	if err != nil {
-		return nil, gym.Errorf(Unsolvable, "%s %v", task.ID, err)
+		return nil, gym.Errorf(Unsolvable, "%s %v", task.Title(), err)
 	}
 	timing, err := task.Timing()
 	if err != nil {
-		return nil, gym.Errorf(Unsolvable, "the solver cannot answer for this %s: %v", task.ID, err).In(gym.AsError(err, "").Field)
+		return nil, gym.Errorf(Unsolvable, "the solver cannot answer for %s: %v", task.Title(), err).In(gym.AsError(err, "").Field)
 	}
 	if timing.Rough {
 		return nil, gym.Errorf(Unsolvable, "this needs exact looks, and those of sensing=%s may be rough", task.Rules.Sensing)

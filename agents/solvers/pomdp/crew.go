@@ -14,13 +14,13 @@ const (
 	panelRowCost = 1.6
 	panelCost    = 2
 	searchCost   = 60
-	linkCost     = 14
-	weightCost   = 0.9
+	linkCost     = 22
+	weightCost   = 1.8
 	tableauCost  = 0.2
 	objectCost   = 100
 	wakeCost     = 15000
 	// workPerSecond leaves room for a machine that is slower or busier.
-	workPerSecond = 0.68e9
+	workPerSecond = 0.55e9
 )
 
 // worker has the scratch space of one thread.
@@ -135,8 +135,10 @@ func (w *worker) followAny(m *move, k int) {
 	w.child.masses = append(w.child.masses[:0], m.branches[k].chances...)
 }
 
+// countSearch charges more for panels that do not fit in the cache.
 func (w *worker) countSearch(p *vec.Panels, rows int) {
-	w.work += searchCost + float64(p.Columns()/vec.PanelWidth+1)*(panelCost+panelRowCost*float64(rows)) + entryCost*float64(2*rows)
+	rowCost := panelRowCost * (1 + min(3, float64(p.Columns()+vec.PanelWidth)*float64(p.Rows())/(1<<20)))
+	w.work += searchCost + float64(p.Columns()/vec.PanelWidth+1)*(panelCost+rowCost*float64(rows)) + entryCost*float64(2*rows)
 }
 
 // inChunks shares many small jobs.

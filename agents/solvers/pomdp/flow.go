@@ -13,7 +13,7 @@ const leastFlow = 1e-7
 
 // spreadFlow follows the best ceilings from the start. The flow of earlier rounds fades, and what they left pending goes on.
 func (s *solver) spreadFlow(w *worker, gap, work float64) {
-	fading := tune("fading", 0.5)
+	const fading = 0.5
 	for _, stage := range s.stages {
 		for _, f := range stage.forks {
 			f.flow *= fading
@@ -23,7 +23,8 @@ func (s *solver) spreadFlow(w *worker, gap, work float64) {
 		}
 	}
 	s.fork(w, s.layers[0], 0, 0).pending += 1 - fading
-	tie := gap * tune("tie", 0.05) * math.Pow(tune("tier", 4), float64(s.round%3)) / math.Pow(1+min(s.reach, 1e4), tune("tiep", 0.5))
+	// Some models need narrow ties and some wide, so the rounds take turns.
+	tie := gap * [...]float64{0.05, 0.25, 1.2}[s.round%3] / math.Sqrt(1+min(s.reach, 1e4))
 	for end, moved := w.work+work, 1.0; moved > 0.02 && w.work < end; {
 		moved = 0
 		for k := range s.stages {
@@ -68,7 +69,7 @@ func (s *solver) passOn(w *worker, f *fork, amount float64) {
 		for j, pick := range k.picks {
 			s.fork(w, k.to, pick, k.move).pending += amount * k.weights[j]
 		}
-		w.work += linkCost + 3*entryCost*float64(len(k.picks))
+		w.work += linkCost + 6*entryCost*float64(len(k.picks))
 	}
 }
 
@@ -77,12 +78,12 @@ func (s *solver) drawPaths(w *worker, work float64) {
 	s.paths = s.paths[:0]
 	for w.work < work {
 		var path []place
-		f, ticks := s.layers[0].upper.forks[0], s.depth*tune("pathDepth", 3)*s.random.Float64()
+		f, ticks := s.layers[0].upper.forks[0], 3*s.depth*s.random.Float64()
 		for f != nil && (s.staged || ticks > 0) {
 			path = append(path, place{f.layer, f.layer.upper.all[f.point].belief})
 			var kept float64
 			f, kept = w.drawNext(f, &s.random)
-			ticks -= max(1, min((1-kept)*s.reach, s.depth/4))
+			ticks -= s.ticksOf(kept)
 		}
 		w.work += objectCost
 		if len(path) > 0 {

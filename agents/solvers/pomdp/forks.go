@@ -67,6 +67,9 @@ func (s *solver) open(w *worker, f *fork, b belief) float64 {
 	return w.reckon(f)
 }
 
+// looseShare of the gap at a belief counts as slack even where the lower bound is flat, since that may be for want of plans.
+const looseShare = 0.03
+
 // link mixes w.child from a layer's points.
 func (s *solver) link(w *worker, to *layer, branch int, chance float64, earlier []int32) link {
 	return s.linkBy(w, w.mix(&to.upper, earlier, s.leastGain), to, branch, chance)
@@ -83,7 +86,7 @@ func (s *solver) linkBy(w *worker, mixed mixture, to *layer, branch int, chance 
 			bend += k.weights[i] * to.upper.all[pick].floor
 		}
 		gap := w.ceilingAfter(&k) - floor
-		k.slack = chance * (max(0, min(bend, gap))*tune("bend", 1) + max(0, gap)*(1-closest)*tune("loose", 0.03))
+		k.slack = chance * (max(0, min(bend, gap)) + max(0, gap)*(1-closest)*looseShare)
 	}
 	floats.Scale(chance, k.weights)
 	return k

@@ -13,6 +13,13 @@ type lead struct {
 
 const closed = -1
 
+const (
+	// errandsTogether run side by side, without seeing one another's points.
+	errandsTogether = 24
+	// mostOpened is how many of a new point's forks are tried for one that stays the best.
+	mostOpened = 8
+)
+
 // errand is the work on one lead.
 type errand struct {
 	lead
@@ -41,9 +48,9 @@ func (s *solver) lower(work float64) {
 	var errands []errand
 	for end := s.spent + work; s.spent < end && leads.Len() > 0 && s.goesOn(); {
 		errands = errands[:0]
-		for len(errands) < int(tune("errands", 24)) && leads.Len() > 0 {
+		for len(errands) < errandsTogether && leads.Len() > 0 {
 			l, urgency := leads.pop()
-			if len(errands) > 0 && urgency < errands[0].urgency*tune("spread", 0.02) {
+			if len(errands) > 0 && urgency < errands[0].urgency/50 {
 				leads.push(l, urgency)
 				break
 			}
@@ -67,7 +74,7 @@ func (s *solver) eachLead(f *fork, visit func(l lead, urgency float64)) {
 	}
 	if !f.isOpen && f.queued != s.round && f.flow > 0 {
 		f.queued = s.round
-		offer(closed, tune("closed", 0.3)*(*f.ceiling()-f.layer.upper.all[f.point].floor))
+		offer(closed, 0.3*(*f.ceiling()-f.layer.upper.all[f.point].floor))
 	}
 	for i := range f.links {
 		offer(i, f.links[i].slack)
@@ -86,7 +93,8 @@ func (s *solver) attend(w *worker, e *errand) {
 	w.spread(m, from)
 	e.chance = w.follow(m, int(old.branch))
 	e.mixed = s.link(w, old.to, int(old.branch), e.chance, old.picks)
-	if f.flow*e.mixed.slack < tune("keen", 0.6)*e.urgency {
+	if f.flow*e.mixed.slack < 0.6*e.urgency {
+		// Newer points took up enough of the slack for other leads to come first.
 		return
 	}
 	whole := w.child.clone()
@@ -104,7 +112,7 @@ func (s *solver) attend(w *worker, e *errand) {
 	}
 	e.origin = mixed
 	e.ceilings = w.rate(nil, old.to.upper.ceilings, old.to.upper.moves, mixed.picks, mixed.weights)
-	for range int(tune("opens", 8)) {
+	for range mostOpened {
 		move := int32(greatest(e.ceilings))
 		if slices.ContainsFunc(e.opened, func(f *fork) bool { return f.move == move }) {
 			break

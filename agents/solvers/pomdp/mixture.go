@@ -22,6 +22,9 @@ type candidate struct {
 	share float64
 }
 
+// A mixture need only be good, so the work on one is bounded.
+const firstOffers, laterOffers, pricings, mostPivots = 24, 12, 2, 60
+
 // negligible is a share of a mass that is lost in rounding.
 const negligible = 1e-14
 
@@ -41,11 +44,10 @@ func (w *worker) mix(p *points, earlier []int32, tolerance float64) mixture {
 	}
 	w.weighAll(p, 1e30, func(row int) float32 { return float32(min(1/b.masses[row], 1e30)) })
 	p.panels.LeadRatios(&w.leaders, w.picks, w.weights)
-	w.offerLeaders(p, tolerance, min(int(tune("first", 24)), 2*len(b.states)))
-	mostPivots := int(tune("pivots", 60))
-	for rounds := int(tune("pricings", 2)); w.simplex.improve(tolerance, mostPivots) && rounds > 0 && w.simplex.pivots < mostPivots; rounds-- {
+	w.offerLeaders(p, tolerance, min(firstOffers, 2*len(b.states)))
+	for rounds := pricings; w.simplex.improve(tolerance, mostPivots) && rounds > 0 && w.simplex.pivots < mostPivots; rounds-- {
 		w.price(p)
-		w.offerLeaders(p, tolerance, min(int(tune("more", 12)), len(b.states)))
+		w.offerLeaders(p, tolerance, min(laterOffers, len(b.states)))
 	}
 	w.work += float64(w.simplex.updates)*(5+tableauCost*float64(len(b.states))) + float64(w.simplex.pivots)*entryCost*float64(3*len(b.states)+3*len(w.candidates))
 	var used []candidate

@@ -1,19 +1,24 @@
 package pomdp
 
-import (
-	"fmt"
-	"math"
+import "math"
+
+// These shares of all the work so far were found by trial, on models of many kinds.
+const (
+	// roundShare is what a round adds to the upper bound's points.
+	roundShare = 0.07
+	// trialShare, backwardsShare and compileShare are for the lower bound.
+	trialShare, backwardsShare, compileShare = 0.25, 0.15, 0.15
+	// settleShare is for propagating the ceilings fully. It grows by up to settleExtra while sweeps lag behind the points.
+	settleShare, settleExtra = 0.15, 0.4
 )
 
-// accounts hold the work that each activity has had, so that it gets its share of the whole.
+// accounts hold the work that each activity has had, so that it gets its share.
 type accounts struct {
 	raising, backwards, compiling, settling float64
 	// sweep is the work of the latest one, and sweeps how many the latest full propagation took.
 	sweep, sweeps float64
-	// excess is the share of the gap that sweeps alone would still close.
-	excess float64
-	// rise is the share of the gap that the lower bound has lately closed in a round.
-	rise float64
+	// excess is the share of the gap that sweeps alone would still close, and rise what the lower bound has lately closed in a round.
+	excess, rise float64
 	// size is that of the next controller.
 	size int
 }
@@ -26,90 +31,89 @@ func (s *solver) narrow(enough func(lower, upper float64) bool) {
 		if enough != nil && enough(s.floor(), s.ceiling()) {
 			return
 		}
-		s.round++
-		s.drag = 1 + 0.6*min(1, float64(s.forks)/60000)
-		quota := min(max(tune("least", 5e5), s.spent*tune("quota", 0.07)), workPerSecond/2)
 		floor, gap := s.floor(), s.ceiling()-s.floor()
-		s.leastGain = gap / s.reach * tune("gain", 1e-2)
-		s.leastMass = min(1e-4, tune("mass", 1e-3)*gap/max(math.Abs(s.floor()), s.scale))
+		quota := min(max(workPerSecond/1500, roundShare*s.spent), workPerSecond/2)
+		s.beginRound(gap)
 		s.lower(quota)
 		isLast = s.spent+quota+a.finalSettling(s.budget) > s.budget
 		s.consolidate(a, gap, quota, isLast)
+
 		before := s.spent
-		if s.staged && (isLast || a.backwards < tune("backwards", 0.15)*s.spent) {
-			s.raiseBackwards(int(tune("busiest", 8)))
+		if s.staged && (isLast || a.backwards < backwardsShare*s.spent) {
+			s.raiseBackwards()
 			a.backwards += s.spent - before
 		}
 		a.rise = max(a.rise/2, (s.floor()-floor)/gap)
-		s.raise(max(tune("share", 0.25)*s.spent-a.raising, quota*min(tune("risemax", 2), a.rise*tune("rise", 40))))
+		s.raise(max(trialShare*s.spent-a.raising, quota*min(2, 40*a.rise)))
 		a.rise = max(a.rise, (s.floor()-floor)/gap)
 		a.raising += s.spent - before
 		if !isLast {
 			s.tidy(a)
 		}
-		if tune("v", 0) > 0 {
-			plans, points := 0, 0
-			for _, l := range s.layers {
-				plans += len(l.lower.all)
-				points += len(l.upper.all) - len(l.states)
-			}
-			fmt.Printf("%3d w%5.2f %.6f %.6f layers %d plans %d points %d %dMB size %d\n", s.round, s.spent/workPerSecond, s.floor(), s.ceiling(), len(s.layers), plans, points, s.memory.held>>20, a.size)
-		}
 	}
+}
+
+// beginRound makes the search as fine as the gap deserves.
+func (s *solver) beginRound(gap float64) {
+	s.round++
+	s.drag = 1 + 0.6*min(1, float64(s.forks)/60000)
+	s.leastGain = gap / s.reach / 100
+	s.leastMass = 1e-4 * min(1, gap/max(math.Abs(s.floor()), s.scale))
 }
 
 // finalSettling is the work to keep for the last full propagation.
 func (a *accounts) finalSettling(budget float64) float64 {
-	return min(1.3*a.sweeps*a.sweep, budget*(0.05+tune("final", 0.5)*min(a.excess, 1)))
+	return min(1.3*a.sweeps*a.sweep, budget*(0.05+0.5*min(a.excess, 1)))
 }
 
-// consolidate does what one core must do alone, for each bound at once.
+// consolidate does what one core must do alone, for each bound at once. Neither job reads what the other changes.
 func (s *solver) consolidate(a *accounts, gap, quota float64, isLast bool) {
-	allowance := s.budget - s.spent
-	if !isLast {
-		allowance = min(allowance/2, (tune("settling", 0.15)+tune("settlex", 0.4)*min(a.excess, 1))*s.spent-a.settling)
+	left := s.budget - s.spent
+	saved := min(left/2, (settleShare+settleExtra*min(a.excess, 1))*s.spent-a.settling)
+	settling := 0.0
+	switch {
+	case s.staged:
+	case isLast:
+		settling = left
+	case saved > a.sweeps*a.sweep:
+		settling = 2 * saved
 	}
-	settles := !s.staged && (isLast || allowance > a.sweeps*a.sweep)
-	flowing := quota * tune("flowing", 0.1)
-	expected := 2*a.sweep + flowing
-	if settles {
-		allowance = min(s.budget-s.spent, 2*allowance)
-		expected += min(allowance, a.sweeps*a.sweep)
-	}
+	flowing := quota / 10
+	expected := 2*a.sweep + flowing + min(settling, a.sweeps*a.sweep)
 	before := s.spent
 	s.each(2, func(w *worker, i int) {
-		if i == 0 {
-			excess := s.propagate(w)
-			a.sweep, a.excess = w.work, max(a.excess/2, excess/gap)
-			if settles {
-				s.propagateFully(w, gap*tune("settled", 0.03), allowance)
-				a.settling += w.work
-				a.sweeps = w.work / a.sweep
-			}
-			if !isLast {
-				s.spreadFlow(w, gap, flowing)
-			}
+		if i == 1 {
+			s.adoptControllers(w, a, gap, min(quota, compileShare*s.spent-a.compiling))
+			s.raiseAlone(w, expected-w.work)
 			return
 		}
-		s.adoptControllers(w, a, gap, min(quota, tune("compiling", 0.15)*s.spent-a.compiling))
-		s.raiseAlone(w, expected-w.work)
+		a.excess = max(a.excess/2, s.propagate(w)/gap)
+		a.sweep = w.work
+		if settling > 0 {
+			s.propagateFully(w, 0.03*gap, settling/s.drag)
+			a.settling += s.drag * w.work
+			a.sweeps = w.work / a.sweep
+		}
+		if !isLast {
+			s.spreadFlow(w, gap, flowing)
+		}
 	})
 	a.raising += (s.spent - before) / 2
-	s.alone(func(w *worker) { s.drawPaths(w, quota*tune("drawing", 0.02)) })
+	s.alone(func(w *worker) { s.drawPaths(w, quota/50) })
 }
 
-// adoptControllers compiles some. Their sizes rise as far as the work allows, and then begin again.
+// adoptControllers makes some. Their sizes rise as far as the work allows, and then begin again.
 func (s *solver) adoptControllers(w *worker, a *accounts, gap, work float64) {
-	tolerance, most := gap*1e-3, max(work, 0.07*s.spent)
+	const longReach = 50
+	tolerance, most := gap/1000, max(work, roundShare*s.spent)
 	for w.work < work && s.ctx.Err() == nil {
 		before := w.work
-		if !s.staged && s.reach > 50 {
-			s.adopt(w, s.renew(w, 8*a.size, 0.1*math.Pow(s.random.Float64(), 2), tolerance, most))
+		if !s.staged && s.reach > longReach {
+			s.adopt(w, s.renew(w, 8*a.size, math.Pow(s.random.Float64(), 2)/10, tolerance, most))
 		}
 		start, isWhole := s.compile(w, a.size, tolerance, 2*most)
-		start = s.polish(w, start, tolerance, most)
-		s.adopt(w, postOrder([]*plan{start}))
-		a.size *= int(tune("growth", 4))
+		s.adopt(w, postOrder([]*plan{s.polish(w, start, tolerance, most)}))
+		a.size *= 4
 		if isWhole || w.work-before > most {
 			a.size = 4 + s.random.Below(28)
 		}
@@ -118,13 +122,14 @@ func (s *solver) adoptControllers(w *worker, a *accounts, gap, work float64) {
 }
 
 func (s *solver) tidy(a *accounts) {
-	window := int32(3)
-	if a.rise > tune("fast", 0.02) {
-		window = 0
+	// While the lower bound rises fast, older plans only slow the searches.
+	keptRounds := int32(3)
+	if a.rise > 0.02 {
+		keptRounds = 0
 	}
 	s.start().use(s.round)
 	for _, l := range s.layers {
-		l.lower.prune(s.round - window)
+		l.lower.prune(s.round - keptRounds)
 	}
 	if s.planBytes > 2*s.recounted+1<<24 {
 		s.recountPlans()

@@ -102,7 +102,7 @@ func newSolver(ctx context.Context, m *Model) (*solver, error) {
 	for _, l := range layers {
 		s.stages[l.stage+1].layers = append(s.stages[l.stage+1].layers, l)
 	}
-	s.depth = min(s.reach, tune("maxdepth", 100))
+	s.depth = min(s.reach, 100)
 	if s.staged {
 		s.reach = min(s.reach, float64(len(s.stages)))
 		s.depth = s.reach

@@ -32,7 +32,8 @@ func (s *solver) raise(work float64) {
 
 // raiseBackwards improves each stage's plans in turn, from the last to the first, at the points with the most flow.
 // A trial meets one layer of each stage, and would leave most with nothing better than blind plans to build on.
-func (s *solver) raiseBackwards(most int) {
+func (s *solver) raiseBackwards() {
+	const most = 8
 	for _, stage := range slices.Backward(s.stages) {
 		trials := make([]*trial, len(stage.layers))
 		for i := range trials {
@@ -124,11 +125,11 @@ func (t *trial) run(w *worker) {
 		// Some walk as far as the discount reaches, since a long wait may be what pays.
 		ticks *= min(t.reach/t.depth, 10)
 	}
-	if t.random.Float64() < tune("fromUpper", 0.5) && len(t.paths) > 0 {
+	if t.random.Float64() < 0.5 && len(t.paths) > 0 {
 		path = slices.Clone(t.paths[t.random.Below(len(t.paths))])
-		ticks *= tune("upperDepth", 0.2)
+		ticks /= 5
 	}
-	stray := tune("stray", 0.3) * math.Pow(t.random.Float64(), tune("strayp", 2))
+	stray := 0.3 * math.Pow(t.random.Float64(), 2)
 	for ticks += 3; ticks > 0; {
 		at := path[len(path)-1]
 		next, kept := t.advance(at, stray)
@@ -136,13 +137,15 @@ func (t *trial) run(w *worker) {
 			break
 		}
 		path = append(path, next)
-		// A move may take many ticks, or often end the episode.
-		ticks -= max(1, float64(next.layer.stage-at.layer.stage), min((1-kept)*t.reach, t.depth/4))
+		ticks -= max(float64(next.layer.stage-at.layer.stage), t.ticksOf(kept))
 	}
 	for _, at := range slices.Backward(path) {
 		t.backUp(at)
 	}
 }
+
+// ticksOf is how much of a walk a move uses up. It may take many ticks, or often end the episode.
+func (s *solver) ticksOf(kept float64) float64 { return max(1, min((1-kept)*s.reach, s.depth/4)) }
 
 // advance plays the best plan's move, or with some chance another, and draws a signal.
 // It also returns the discounted chance that the episode goes on.
