@@ -85,16 +85,16 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, fields := s.samples(), p.action.Width()
+	n, fields := s.samples(), p.Action.Width()
 	c := &collector{
 		rollout: rollout{
-			lanes: lanes, width: p.width, fields: fields, rows: memory.Make[float32](s.mostRows() * p.width)[:0], draws: make([]float32, n*fields),
+			lanes: lanes, width: p.Width, fields: fields, rows: memory.Make[float32](s.mostRows() * p.Width)[:0], draws: make([]float32, n*fields),
 			decisions: make([]decision, n), advantages: make([]float64, n), returns: make([]float64, n),
 			values: make([]float64, 0, s.mostRows()),
 		},
 		run: run, experience: experience, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1, priceRamp: s.PriceRamp,
 		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
-		current: make([]float32, lanes*p.width), actions: make([]float32, lanes*fields),
+		current: make([]float32, lanes*p.Width), actions: make([]float32, lanes*fields),
 	}
 	for lane := range lanes {
 		c.begin(lane)
@@ -113,7 +113,7 @@ func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:]
 
 func (c *collector) begin(lane int) {
 	c.elapsed[lane] = 0
-	c.policy.begin(c.latest(lane), c.experience.Observation(lane))
+	c.policy.Begin(c.latest(lane), c.experience.Observation(lane))
 }
 
 // step plays the actions, and records what came of them from decision first on.
@@ -132,7 +132,7 @@ func (c *collector) step(first int) error {
 		c.elapsed[lane] += t.Ticks
 		c.cut[lane] = !t.Ended && c.horizon > 0 && lane%4 > 0 && c.elapsed[lane] >= c.horizon
 		row := c.latest(lane)
-		c.policy.advance(row, c.actions[lane*c.fields:], t.Next)
+		c.policy.Advance(row, c.actions[lane*c.fields:], t.Next)
 
 		d := &c.decisions[first+lane]
 		d.reward = c.rewardScale * (t.Reward + refund*t.Cost)
@@ -198,7 +198,7 @@ func (c *collector) decide(first, count int) {
 	p := c.policy
 	copy(c.rows[c.next*c.width:], c.current[first*c.width:][:count*c.width])
 	for k := range count {
-		p.load(c.pass.Input(), k, c.latest(first+k))
+		p.Load(c.pass.Input(), k, c.latest(first+k))
 	}
 	c.pass.forward(p.parameters)
 	for k := range count {

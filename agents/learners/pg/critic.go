@@ -3,6 +3,7 @@ package pg
 import (
 	"slices"
 
+	"github.com/peekgym/peekgym/agents/learners/neural"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/nn"
@@ -10,7 +11,7 @@ import (
 
 // critic learns the value of an input.
 type critic struct {
-	*inputs
+	*neural.Inputs
 	*descent
 	pass *nn.Pass
 }
@@ -19,8 +20,8 @@ func criticNetwork(width int, hidden []int) nn.Network {
 	return slices.Concat([]int{width}, hidden, []int{1})
 }
 
-func newCritic(in *inputs, s *Settings) *critic {
-	network := criticNetwork(in.width, s.Hidden)
+func newCritic(in *neural.Inputs, s *Settings) *critic {
+	network := criticNetwork(in.Width, s.Hidden)
 	return &critic{in, s.newDescent(memory.Make[float32](network.Size())), network.NewPass(s.descentChunk())}
 }
 
@@ -37,7 +38,7 @@ func (c *critic) value(r *rollout) (finished bool) {
 	left := len(r.rows)/r.width - first
 	count := min(left, c.pass.Input().Columns)
 	for k := range count {
-		c.load(c.pass.Input(), k, r.row(first+k))
+		c.Load(c.pass.Input(), k, r.row(first+k))
 	}
 	c.pass.Forward(c.parameters)
 	for _, x := range c.pass.Output().Data[:count] {
@@ -50,7 +51,7 @@ func (c *critic) value(r *rollout) (finished bool) {
 func (c *critic) fit(r *rollout, rate float64) (finished bool) {
 	samples, weight := c.nextChunk()
 	for k, i := range samples {
-		c.load(c.pass.Input(), k, r.row(i))
+		c.Load(c.pass.Input(), k, r.row(i))
 	}
 	c.pass.Forward(c.parameters)
 	values, slope := c.pass.Output().Data, c.pass.Slope().Data

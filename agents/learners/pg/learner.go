@@ -56,7 +56,7 @@ type learner struct {
 
 func newLearner(ctx context.Context, s *Settings, c *collector, r rule) *learner {
 	l := &learner{
-		Settings: s, run: c.run, policy: c.policy, collector: c, warmUp: newWarmUp(c), rule: r, critic: newCritic(c.policy.inputs, s),
+		Settings: s, run: c.run, policy: c.policy, collector: c, warmUp: newWarmUp(c), rule: r, critic: newCritic(c.policy.Inputs, s),
 		settled: memory.Make[float32](len(c.policy.parameters)),
 	}
 	l.updates = parallel.NewTeam(len(l.updated), func(_, network int) { l.update(ctx, network) })
@@ -64,7 +64,7 @@ func newLearner(ctx context.Context, s *Settings, c *collector, r rule) *learner
 }
 
 func (l *learner) parts() []any {
-	own := []any{&l.phase, &l.updated, &l.settled, &l.policy.parameters, &l.policy.shift, &l.policy.scale}
+	own := []any{&l.phase, &l.updated, &l.settled, &l.policy.parameters, &l.policy.Shift, &l.policy.Scale}
 	return slices.Concat(own, l.collector.parts(), l.warmUp.parts(), l.rule.parts(), l.critic.parts())
 }
 

@@ -1,12 +1,11 @@
 package pg
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/learners/neural"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/nn"
@@ -14,7 +13,7 @@ import (
 
 // policy is a network with a head for each field of the action.
 type policy struct {
-	*inputs
+	*neural.Inputs
 	network nn.Network
 	heads   []head
 	// parameters are the network's, and then the Gaussians' log deviations.
@@ -31,12 +30,12 @@ func newPolicy(task *gym.Task, hidden []int, history int) *policy {
 
 // layOut returns a policy without its parameters, and their number.
 func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
-	p := &policy{inputs: newInputs(task, history)}
+	p := &policy{Inputs: neural.NewInputs(task, history)}
 	rows, gaussians := 0, 0
-	for _, f := range p.action.Fields {
+	for _, f := range p.Action.Fields {
 		h := categorical{rows, int(f.High-f.Low) + 1, f.Low, 1}
 		switch {
-		case !p.action.Continuous() || f.Role == gym.RoleTicks:
+		case !p.Action.Continuous() || f.Role == gym.RoleTicks:
 		case f.Role == gym.RoleLook:
 			h.count, h.step = 2, f.High-f.Low
 		default:
@@ -48,10 +47,10 @@ func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
 		p.heads = append(p.heads, h)
 		rows += h.count
 	}
-	if p.action.Fields[0].Role == gym.RoleTicks {
+	if p.Action.Fields[0].Role == gym.RoleTicks {
 		p.perTick = task.Description.Control.Width()
 	}
-	p.network = slices.Concat([]int{p.width}, hidden, []int{rows})
+	p.network = slices.Concat([]int{p.Width}, hidden, []int{rows})
 	return p, p.network.Size() + gaussians
 }
 
@@ -62,7 +61,7 @@ func (p *policy) initialise(deviation float64, random *gym.Stream) {
 	}
 	// Short intervals come first: nothing can be learnt from long blind ones until the control is good.
 	last := p.network.Layer(p.parameters, p.network.Layers()-1)
-	for i, f := range p.action.Fields {
+	for i, f := range p.Action.Fields {
 		if h, ok := p.heads[i].(categorical); ok && f.Role == gym.RoleTicks {
 			for k := range h.count {
 				last.Row(h.row + k)[last.Columns-1] = float32(-1.5 * math.Log(float64(k+1)))
@@ -128,67 +127,43 @@ func (p *pass) backward(gradient, parameters []float32) {
 	clear(p.logSlope)
 }
 
-// tensors uses the names of a PyTorch Sequential of Linear and Tanh modules. The weights are put in room, which is as long as the parameters.
+// tensors puts the weights in room, which is as long as the parameters.
 func (p *policy) tensors(parameters, room []float32) agents.Tensors {
-	flat := func(values []float32) agents.Tensor {
-		return agents.Tensor{Shape: []int{len(values)}, Values: slices.Clone(values)}
-	}
-	tensors := agents.Tensors{"input.shift": flat(p.shift), "input.scale": flat(p.scale), "log_std": flat(parameters[p.network.Size():])}
-	for l := range p.network.Layers() {
-		layer, inputs := p.network.Layer(parameters, l), p.network[l]
-		weight := p.network.Layer(room, l).Data[:0]
-		var bias []float32
-		for i := range layer.Rows {
-			weight, bias = append(weight, layer.Row(i)[:inputs]...), append(bias, layer.Row(i)[inputs])
-		}
-		tensors[layerName(l, "weight")] = agents.Tensor{Shape: []int{layer.Rows, inputs}, Values: weight}
-		tensors[layerName(l, "bias")] = flat(bias)
-	}
+	tensors := p.Tensors(p.network, parameters, room)
+	tensors["log_std"] = neural.Flat(parameters[p.network.Size():])
 	return tensors
 }
 
-func layerName(l int, part string) string { return fmt.Sprintf("network.%d.%s", 2*l, part) }
-
-func (p *policy) restore(tensors agents.Tensors) (failure error) {
-	take := func(name string, shape ...int) []float32 {
-		values, err := tensors.Take(name, shape...)
-		failure = cmp.Or(failure, err)
-		return values
+func (p *policy) restore(tensors agents.Tensors) error {
+	if err := p.Restore(tensors, p.network, p.parameters); err != nil {
+		return err
 	}
-	p.shift, p.scale = take("input.shift", p.width), take("input.scale", p.width)
-	copy(p.parameters[p.network.Size():], take("log_std", len(p.parameters)-p.network.Size()))
-	for l := range p.network.Layers() {
-		layer, inputs := p.network.Layer(p.parameters, l), p.network[l]
-		weight, bias := take(layerName(l, "weight"), layer.Rows, inputs), take(layerName(l, "bias"), layer.Rows)
-		for i := 0; i < layer.Rows && failure == nil; i++ {
-			copy(layer.Row(i), weight[i*inputs:][:inputs])
-			layer.Row(i)[inputs] = bias[i]
-		}
-	}
-	return failure
+	logDeviation, err := tensors.Take("log_std", len(p.parameters)-p.network.Size())
+	copy(p.parameters[p.network.Size():], logDeviation)
+	return err
 }
 
 // play takes the likeliest action, but draws the look if sampleLooks is set.
 func (p *policy) play(sampleLooks bool) agents.Policy {
 	return func(streams []gym.Stream) agents.Actor {
-		lanes, observed, width := len(streams), p.observation.Width(), p.action.Width()
-		through, rows := p.newPass(lanes), make([]float32, lanes*p.width)
+		lanes, observed, width := len(streams), p.Observation.Width(), p.Action.Width()
+		through, rows := p.newPass(lanes), make([]float32, lanes*p.Width)
 		var last []float32
 		return func(actions, observations []float32) {
 			for lane := range lanes {
-				row, observation := rows[lane*p.width:][:p.width], observations[lane*observed:]
+				row, observation := rows[lane*p.Width:][:p.Width], observations[lane*observed:]
 				if last == nil {
-					p.begin(row, observation)
+					p.Begin(row, observation)
 				} else {
-					p.advance(row, last[lane*width:], observation)
+					p.Advance(row, last[lane*width:], observation)
 				}
-				p.load(through.Input(), lane, row)
+				p.Load(through.Input(), lane, row)
 			}
 			through.forward(p.parameters)
 			for lane := range lanes {
 				for i, h := range p.heads {
 					var random *gym.Stream
-					if sampleLooks && p.action.Fields[i].Role == gym.RoleLook {
+					if sampleLooks && p.Action.Fields[i].Role == gym.RoleLook {
 						random = &streams[lane]
 					}
 					_, actions[lane*width+i] = h.draw(through.column(lane), random)

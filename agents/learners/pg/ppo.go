@@ -66,7 +66,7 @@ func (x *proximal) advance(r *rollout, pace float64) (finished bool) {
 // forward runs some samples of a rollout through the policy.
 func (p *policy) forward(through *pass, r *rollout, samples []int, parameters []float32) {
 	for k, i := range samples {
-		p.load(through.Input(), k, r.row(i))
+		p.Load(through.Input(), k, r.row(i))
 	}
 	through.forward(parameters)
 }

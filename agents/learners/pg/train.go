@@ -1,3 +1,5 @@
+// Package pg holds the policy-gradient agents, TRPO and PPO. They share one
+// policy, one collector and one critic, and differ in the rule that moves the policy.
 package pg
 
 import (
@@ -7,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/learners/neural"
 	"github.com/peekgym/peekgym/gym"
 )
 
@@ -62,7 +65,7 @@ func common(task *gym.Task) Settings {
 
 func (s *Settings) newPolicy(task *gym.Task) (*policy, error) {
 	const maxLayers, maxValues = 8, 1 << 28
-	width := newInputs(task, s.History).width
+	width := neural.NewInputs(task, s.History).Width
 	if len(s.Hidden) > maxLayers || width*max(s.Batch+s.Lanes, slices.Max(append([]int{4096}, s.Hidden...))) > maxValues {
 		return nil, fmt.Errorf("a network with %d inputs and %d hidden layers is too large for this batch", width, len(s.Hidden))
 	}
@@ -72,14 +75,14 @@ func (s *Settings) newPolicy(task *gym.Task) (*policy, error) {
 // footprint estimates the bytes of all but the rule.
 func (s *Settings) footprint(task *gym.Task) int {
 	p, size := layOut(task, s.Hidden, s.History)
-	fields := p.action.Width()
+	fields := p.Action.Width()
 	// The parameters are held as they are, and as the last update left them.
 	actor := 2*4*size + p.network.PassFootprint(min(s.Lanes, chunk))
-	valuer := criticNetwork(p.width, s.Hidden)
+	valuer := criticNetwork(p.Width, s.Hidden)
 	critic := 4*valuer.Size() + s.descentFootprint(valuer, valuer.Size())
-	rollout := s.mostRows()*(4*p.width+8) + s.samples()*(4*fields+int(unsafe.Sizeof(decision{}))+2*8)
-	lanes := s.Lanes*(4*p.width+2*4*fields) + agents.StartFootprint(task, s.Lanes)
-	return actor + critic + rollout + lanes + warmUpFootprint(task, s.Lanes, p.width)
+	rollout := s.mostRows()*(4*p.Width+8) + s.samples()*(4*fields+int(unsafe.Sizeof(decision{}))+2*8)
+	lanes := s.Lanes*(4*p.Width+2*4*fields) + agents.StartFootprint(task, s.Lanes)
+	return actor + critic + rollout + lanes + warmUpFootprint(task, s.Lanes, p.Width)
 }
 
 func (s *Settings) train(ctx context.Context, run *agents.Run, newRule func(*policy) rule) (agents.Tensors, error) {

@@ -42,7 +42,7 @@ func (w *warmUp) parts() []any { return []any{&w.played, &w.rows, &w.running, &w
 // advance plays one step.
 func (w *warmUp) advance() (finished bool, err error) {
 	c := w.collector
-	c.policy.action.Sample(c.actions, &c.run.Random)
+	c.policy.Action.Sample(c.actions, &c.run.Random)
 	c.rows = c.rows[:0]
 	if err := c.step(0); err != nil {
 		return false, err
@@ -63,7 +63,7 @@ func (w *warmUp) advance() (finished bool, err error) {
 	if w.played < w.steps {
 		return false, nil
 	}
-	c.policy.calibrate(w.rows)
+	c.policy.Calibrate(w.rows)
 	if size := floats.Norm(w.returns, 2) / math.Sqrt(float64(len(w.returns))); size > 0 {
 		c.rewardScale = 1 / size
 	}
