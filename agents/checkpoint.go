@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/metrics"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -13,7 +14,6 @@ import (
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/checkpoint"
-	"github.com/peekgym/peekgym/internal/interrupt"
 )
 
 // UsualCheckpointPeriod leaves half a minute for the writing, before a minute's work is at stake.
@@ -46,19 +46,27 @@ const (
 var ErrNoTime = errors.New("it would take too long after an interrupt")
 
 // Deadline returns a context that ends some time after ctx does, unless stopping then would lose over a minute's work.
+// The grace is cut short in a process that is large, and so slow to end.
 func (c *Checkpoint) Deadline(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	deadline, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	late, cancel := interrupt.Grace(ctx, grace)
-	stop := context.AfterFunc(late, func() {
+	expire := func() {
 		if safeAt := c.safeAt.Load(); safeAt == nil || time.Since(*safeAt) <= mostLost {
 			end(ErrNoTime)
 		}
-	})
+	}
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(max(grace-extraTimeToExit(), grace/2), expire) })
 	return deadline, func() {
 		stop()
-		cancel()
 		end(nil)
 	}
+}
+
+// extraTimeToExit is about how long the system takes to free this process's memory, beyond its first 2 GiB.
+func extraTimeToExit() time.Duration {
+	const perGiB = 100 * time.Millisecond
+	mapped := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+	metrics.Read(mapped)
+	return perGiB * time.Duration(max(mapped[0].Value.Uint64()>>30, 2)-2)
 }
 
 // Exists reports whether there is a run to carry on.
