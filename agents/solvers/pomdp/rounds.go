@@ -56,7 +56,7 @@ func (s *solver) narrow(enough func(lower, upper float64) bool) {
 // beginRound makes the search as fine as the gap deserves.
 func (s *solver) beginRound(gap float64) {
 	s.round++
-	s.drag = 1 + 0.6*min(1, float64(s.forks)/60000)
+	s.drag = 1 + 0.8*min(1, float64(s.forks)/30000)
 	s.leastGain = gap / s.reach / 100
 	s.leastMass = 1e-4 * min(1, gap/max(math.Abs(s.floor()), s.scale))
 }
