@@ -25,6 +25,20 @@ type Agent struct {
 	Revision string
 	// New returns a trainer with settings that suit the task, or says why the agent cannot play it.
 	New func(task *gym.Task) (Trainer, error)
+	// Otherwise, if set, takes its place on the tasks that New refuses.
+	Otherwise *Agent
+}
+
+// For returns the agent as it plays a task, on which it may depend whether it learns.
+func (a Agent) For(task *gym.Task) Agent {
+	if a.Otherwise == nil {
+		return a
+	}
+	if _, err := a.New(task); err != nil {
+		return *a.Otherwise
+	}
+	a.Otherwise = nil
+	return a
 }
 
 // Trainer is a pointer to a struct of settings, tagged as a [gym.Config] is.
@@ -96,11 +110,12 @@ type Presets interface{ ApplyPreset() }
 
 // Trainer returns the agent's trainer for a task, with the given settings changed.
 func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
-	var trainer Trainer
-	err := checkPlayable(task)
-	if err == nil {
-		trainer, err = a.New(task)
+	a = a.For(task)
+	var asked Periodic
+	if err := settings.Decode("setting", gym.Options{"period": changes["period"]}, &asked); err != nil && a.Learns {
+		return nil, err
 	}
+	trainer, err := a.withDefaults(task, asked.Period)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s cannot play %s: %w", a.Name, task.Title(), err)
 	}
@@ -112,12 +127,31 @@ func (a Agent) Trainer(task *gym.Task, changes gym.Options) (Trainer, error) {
 			return nil, fmt.Errorf("%s has a bad default for %s: %w", task.ID, a.Name, err)
 		}
 	}
-	err = settings.Decode("setting", changes, trainer)
+	err = settings.Decode("setting", changes, a.holders(trainer)...)
 	if presets, ok := trainer.(Presets); ok && err == nil {
 		presets.ApplyPreset()
-		err = settings.Decode("setting", changes, trainer)
+		err = settings.Decode("setting", changes, a.holders(trainer)...)
 	}
 	return trainer, err
+}
+
+// Settings describes the agent's defaults for a task.
+func (a Agent) Settings(task *gym.Task) ([]gym.Setting, error) {
+	trainer, err := a.Trainer(task, nil)
+	if err != nil {
+		return nil, err
+	}
+	return settings.Describe(a.For(task).holders(trainer)...), nil
+}
+
+func (a Agent) withDefaults(task *gym.Task, period *int) (Trainer, error) {
+	if err := checkPlayable(task); err != nil {
+		return nil, err
+	}
+	if a.Learns {
+		return a.newClocked(task, period)
+	}
+	return a.New(task)
 }
 
 // checkPlayable refuses what no agent of ours can take.

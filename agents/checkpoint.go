@@ -14,6 +14,7 @@ import (
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/atomicfile"
 	"github.com/peekgym/peekgym/internal/checkpoint"
+	"github.com/peekgym/peekgym/internal/settings"
 )
 
 // UsualCheckpointPeriod leaves half a minute for the writing, before a minute's work is at stake.
@@ -110,7 +111,8 @@ func (saved identity) check(task *gym.Task, now identity) error {
 	if names := task.Differences(saved.Options); len(names) > 0 {
 		return fmt.Errorf("its task has another %s", strings.Join(names, " and "))
 	}
-	if names := gym.Differences(saved.Settings, now.Settings); len(names) > 0 {
+	unset := settings.Omissions(new(Periodic))
+	if names := gym.Differences(gym.Merge(unset, saved.Settings), gym.Merge(unset, now.Settings)); len(names) > 0 {
 		return fmt.Errorf("it has another setting of %s", strings.Join(names, " and "))
 	}
 	return nil

@@ -32,6 +32,10 @@ func Footprint(trainer Trainer, task *gym.Task) int {
 
 // StartFootprint estimates the bytes of what [Run.Start] opens: the lanes, a step's result and a snapshot.
 func StartFootprint(task *gym.Task, lanes int) int {
+	if clock := task.Clock(); clock != nil {
+		// The view holds its own observations and snapshots beside the task's.
+		return 2 * StartFootprint(clock.Task, lanes)
+	}
 	return task.Footprint(trainingBatch(lanes), func(engine *gym.Engine) any {
 		// The last checkpoint's snapshot is held while the next is made.
 		first, _ := engine.Snapshot()

@@ -81,6 +81,7 @@ func (a Agent) Train(ctx context.Context, run Run, changes gym.Options) (*Traine
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	a = a.For(run.Task)
 	trainer, err := a.Trainer(run.Task, changes)
 	if err != nil {
 		return nil, err

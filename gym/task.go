@@ -30,6 +30,8 @@ type Task struct {
 	action Space
 
 	fingerprint func() Options
+	// clock is set if the task is only a view.
+	clock *Clock
 }
 
 func (t *Task) build(description Description) (err error) {

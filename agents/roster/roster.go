@@ -3,6 +3,7 @@ package roster
 
 import (
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/learners/clock"
 	"github.com/peekgym/peekgym/agents/learners/measure"
 	"github.com/peekgym/peekgym/agents/learners/pg"
 	"github.com/peekgym/peekgym/agents/learners/qlearn"
@@ -15,14 +16,18 @@ import (
 // All returns the built-in agents.
 func All() agents.Roster {
 	return agents.Roster{
-		agents.Random, optimal.Agent, clock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna,
+		agents.Random, optimal.Agent, bestClock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna,
 		pg.TRPO, pg.PPO, planner.Agent,
 	}
 }
 
-var clock = agents.Agent{Name: "clock", Doc: "Looks at the best fixed period", Revision: "0.2.0", New: func(task *gym.Task) (agents.Trainer, error) {
-	if tabular.Whole(task.Dynamics) != nil {
-		return optimal.NewClock(task)
-	}
-	return planner.NewClock(task)
-}}
+// bestClock is exact where the task's model allows, and is otherwise learnt.
+var bestClock = agents.Agent{
+	Name: "clock", Doc: "Looks at the best fixed period", Revision: "0.2.0", Otherwise: new(clock.Of(pg.PPO)),
+	New: func(task *gym.Task) (agents.Trainer, error) {
+		if tabular.Whole(task.Dynamics) != nil {
+			return optimal.NewClock(task)
+		}
+		return planner.NewClock(task)
+	},
+}

@@ -24,7 +24,7 @@ func TestOnlyAgentsThatCanAllowForModifiersTakeThem(t *testing.T) {
 			_, err := agent.Trainer(build(t, id, options), nil)
 			plansOnBeliefs := agent.Name == "optimal" || agent.Name == "clock"
 			switch {
-			case plansOnBeliefs && option == "delay":
+			case agent.Name == "optimal" && option == "delay":
 				require.ErrorContains(t, err, "delay", agent.Name)
 			case plansOnBeliefs || slices.Contains(able, agent.Name):
 				require.NoError(t, err)
@@ -38,10 +38,8 @@ func TestOnlyAgentsThatCanAllowForModifiersTakeThem(t *testing.T) {
 		_, err = dp.Value(t.Context(), task, nil)
 		require.ErrorContains(t, err, option)
 	}
-	for _, name := range []string{"planner", "clock"} {
-		_, err := find(t, name).Trainer(build(t, "PendulumGust-v0", gym.Options{"sensing": "select"}), nil)
-		require.ErrorContains(t, err, "sensors each show a part")
-	}
+	_, err := find(t, "planner").Trainer(build(t, "PendulumGust-v0", gym.Options{"sensing": "select"}), nil)
+	require.ErrorContains(t, err, "sensors each show a part")
 }
 
 func TestOneSensorIsPlayedAsSkipIs(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/settings"
 )
 
 type agentListing struct {
@@ -78,9 +77,10 @@ func examples(catalog gym.Catalog) (tasks []*gym.Task) {
 func describeAgent(agent agents.Agent, tasks ...*gym.Task) (listing agentListing, err error) {
 	listing = agentListing{Name: agent.Name, Doc: agent.Doc, Learns: agent.Learns}
 	for _, task := range tasks {
-		var trainer agents.Trainer
-		if trainer, err = agent.Trainer(task, nil); err == nil {
-			listing.Task, listing.Settings = task.ID, settings.Describe(trainer)
+		if listing.Settings, err = agent.Settings(task); err == nil {
+			playing := agent.For(task)
+			listing.Doc, listing.Learns = playing.Doc, playing.Learns
+			listing.Task = task.ID
 			break
 		}
 	}

@@ -42,6 +42,7 @@ func (t *training) run(command *cobra.Command, source agents.Source, checkpoint 
 	if err != nil {
 		return nil, err
 	}
+	agent = agent.For(source.Task)
 	changes, err := parsePairs(t.pairs)
 	if err != nil {
 		return nil, err
@@ -102,7 +103,7 @@ func (f *trainFlags) prepare(ctx context.Context, name string) (agents.Source, e
 	// A learner tries the room for its policy with that for its checkpoints. The others' tables are known only at the end.
 	const tablesRoom = 1 << 20
 	room := agents.TaskRoom(task)
-	if !agent.Learns {
+	if !agent.For(task).Learns {
 		room += tablesRoom
 	}
 	if err := atomicfile.CheckRoom(ctx, f.out, room); err != nil {

@@ -34,6 +34,7 @@ func (t team) train(ctx context.Context, d *server.Dialog, request wire.Job) (an
 	if err != nil {
 		return nil, err
 	}
+	agent = agent.For(task)
 	changes := gym.Merge(arguments.Settings)
 	if arguments.Steps != nil && agent.Learns {
 		changes["steps"] = arguments.Steps
@@ -71,6 +72,10 @@ type curve struct {
 func (c *curve) following(source agents.Source) agents.Source {
 	open := source.Open
 	source.Open = func(batch gym.Batch) (gym.Env, error) {
+		if batch.Autoreset != gym.SameStep {
+			// These episodes compare policies, and are no part of the curve.
+			return open(batch)
+		}
 		batch.Totals = true
 		env, err := open(batch)
 		if err != nil {

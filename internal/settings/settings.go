@@ -39,9 +39,16 @@ type field struct {
 	owner    any
 }
 
+// Group is for a target whose settings are those of several others.
+type Group interface{ Members() []any }
+
 func declared(targets ...any) []field {
 	var all []field
 	for _, target := range targets {
+		if group, ok := target.(Group); ok {
+			all = append(all, declared(group.Members()...)...)
+			continue
+		}
 		value := reflect.Indirect(reflect.ValueOf(target))
 		for _, f := range reflect.VisibleFields(value.Type()) {
 			if f.Tag.Get("doc") != "" {

@@ -33,7 +33,7 @@ func (p Plan) Sweep(catalog gym.Catalog, roster agents.Roster, task *gym.Task, r
 	if p.Seeds < 1 || p.Seeds > 10_000 {
 		return nil, fmt.Errorf("seeds must be from 1 to 10000, not %d", p.Seeds)
 	}
-	entrants, err := p.entrants(roster)
+	entrants, err := p.entrants(roster, task)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func distinct[T comparable](all []T) (kept []T) {
 	return kept
 }
 
-func (p Plan) entrants(roster agents.Roster) (all []Entrant, err error) {
+func (p Plan) entrants(roster agents.Roster, task *gym.Task) (all []Entrant, err error) {
 	var names []string
 	for _, name := range p.Agents {
 		names = append(names, strings.TrimSpace(name))
@@ -82,6 +82,7 @@ func (p Plan) entrants(roster agents.Roster) (all []Entrant, err error) {
 		if err != nil {
 			return nil, err
 		}
+		agent = agent.For(task)
 		entrant := Entrant{Agent: agent, Changes: gym.Options{}}
 		if p.Steps != 0 && agent.Learns {
 			entrant.Changes["steps"] = p.Steps

@@ -75,6 +75,7 @@ func (s *Sweep) jobs() (all []job, err error) {
 			return nil, err
 		}
 		for _, entrant := range s.Entrants {
+			entrant.Agent = entrant.For(task)
 			trainer, err := entrant.Trainer(task, entrant.Changes)
 			if err != nil {
 				return nil, err

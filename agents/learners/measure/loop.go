@@ -56,6 +56,9 @@ func check(task *gym.Task, needs func(*gym.Task) (*gym.Timing, error)) error {
 	if err == nil && (!timing.Blind || task.Sight.MultiTick) {
 		return fmt.Errorf("it needs sensing=skip, not %s", task.Rules.Sensing)
 	}
+	if err == nil && task.Clock() != nil {
+		return errors.New("it counts what follows single ticks, so it must choose its own looks; qlearn and model take a period")
+	}
 	return err
 }
 
