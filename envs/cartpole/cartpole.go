@@ -22,22 +22,32 @@ const (
 // CartPole is both the options and the dynamics.
 type CartPole struct {
 	SuttonBarto bool `json:"sutton_barto_reward" doc:"pay -1 for a fall and 0 otherwise, in place of 1 for every tick"`
+
+	noisy bool
 }
 
 // New returns Gymnasium's default.
 func New() gym.Config { return new(CartPole) }
 
+// NewNoisy has ten times the noise. With the usual, a controller that buys no accuracy seldom falls.
+func NewNoisy() gym.Config { return &CartPole{noisy: true} }
+
 // Build implements gym.Config.
 func (c *CartPole) Build() (gym.Dynamics, error) { return c, nil }
 
-// Describe implements gym.Dynamics. Each noise scale is a fifth of how far the variable strays before a fall.
-func (*CartPole) Describe() gym.Description {
+// Describe implements gym.Dynamics. Each usual noise scale is a fifth of how far the variable strays before a fall.
+func (c *CartPole) Describe() gym.Description {
+	noise := 1.0
+	if c.noisy {
+		noise = 10
+	}
 	within := func(name string, bound float64) gym.Field {
 		return gym.Field{Name: name, Low: float32(-bound), High: float32(bound)}
 	}
 	return gym.Description{
 		State: []gym.Variable{
-			{Name: "position", Noise: maxPosition / 5}, {Name: "speed", Noise: 0.4}, {Name: "angle", Noise: maxAngle / 5}, {Name: "spin", Noise: 0.4},
+			{Name: "position", Noise: noise * (maxPosition / 5)}, {Name: "speed", Noise: noise * 0.4},
+			{Name: "angle", Noise: noise * (maxAngle / 5)}, {Name: "spin", Noise: noise * 0.4},
 		},
 		Control: gym.NewDiscrete("push", 2),
 		Observation: gym.NewBox(within("position", 2*maxPosition), within("speed", math.Inf(1)),
