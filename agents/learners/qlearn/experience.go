@@ -4,8 +4,10 @@ package qlearn
 
 import (
 	"context"
+	"math"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/gym"
 )
 
 // update is a transition whose observations have been numbered.
@@ -14,6 +16,9 @@ type update struct {
 	reward            float64
 	// discount is 0 if the episode terminated.
 	discount float64
+	ended    bool
+	// reach is the discount had it gone on. Step sizes follow this, or endings would weigh less than other outcomes.
+	reach float64
 }
 
 type learner interface {
@@ -24,8 +29,14 @@ type learner interface {
 	parts() []any
 }
 
-// experience runs a learner for the given number of decisions.
-func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps int) (agents.Tensors, error) {
+// indexIn numbers a task's whole observations.
+func indexIn(task *gym.Task) func(observation []float32) int {
+	space := task.Sight.Observation
+	return func(observation []float32) int { return space.Index(observation, 0) }
+}
+
+// experience runs a learner for the given number of decisions. number turns an observation into a state.
+func experience(ctx context.Context, run *agents.Run, l learner, number func([]float32) int, lanes, steps int) (agents.Tensors, error) {
 	x, err := run.Start(lanes)
 	if err != nil {
 		return nil, err
@@ -34,7 +45,7 @@ func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps in
 	if err := run.Keep(ctx, x, l.parts()...); err != nil {
 		return nil, err
 	}
-	observation, width := run.Task.Sight.Observation, run.Task.Sight.Action.Width()
+	width := run.Task.Sight.Action.Width()
 	actions := make([]float32, lanes*width)
 	states := make([]int, lanes)
 	var t agents.Transition
@@ -42,7 +53,7 @@ func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps in
 	run.Report(run.Steps, run.Share, snapshot)
 	for run.Steps < steps && run.Proceed(ctx) {
 		for lane := range states {
-			states[lane] = observation.Index(x.Observation(lane), 0)
+			states[lane] = number(x.Observation(lane))
 			l.act(actions[lane*width:][:width], lane, states[lane])
 		}
 		if err := x.Step(actions); err != nil {
@@ -50,14 +61,31 @@ func experience(ctx context.Context, run *agents.Run, l learner, lanes, steps in
 		}
 		for lane, state := range states {
 			x.Read(lane, &t)
-			if !t.Void {
-				l.learn(update{lane, state, observation.Index(t.Next, 0), t.Reward, t.Discount})
+			if t.Void {
+				continue
 			}
+			reach := t.Discount
+			if t.Terminated {
+				reach = math.Pow(run.Task.Rules.Discount, ticksAsked(run.Task, actions[lane*width:]))
+			}
+			l.learn(update{lane, state, number(t.Next), t.Reward, t.Discount, t.Ended, reach})
 		}
 		done := run.Steps + lanes
 		run.Report(done, float64(done)/float64(steps), snapshot)
 	}
 	return l.tensors(), nil
+}
+
+func ticksAsked(task *gym.Task, action []float32) float64 {
+	if clock := task.Clock(); clock != nil && task.Sight.MultiTick {
+		return float64(clock.Period)
+	}
+	for i, field := range task.Sight.Action.Fields {
+		if field.Role == gym.RoleTicks {
+			return float64(action[i]-field.Low) + 1
+		}
+	}
+	return 1
 }
 
 // rate is the step size of a value's n-th update. It forgets early targets as fast as

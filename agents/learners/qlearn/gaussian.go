@@ -18,6 +18,7 @@ import (
 // and for each state and control a Gaussian unit whose mean climbs to the best interval.
 var Gaussian = agents.Agent{
 	Name: "gaussian-q", Learns: true, Doc: "Q-learning with a Gaussian unit for each interval (Hansen and Cohen 1993)",
+	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		timing, err := agents.Finite(task)
 		if err == nil && (!task.Sight.MultiTick || timing.Steers) {
@@ -69,7 +70,7 @@ func (s *GaussianSettings) Train(ctx context.Context, run *agents.Run) (agents.T
 		GaussianSettings: s, run: run, timing: timing, controls: controls, control: make([]float32, 1),
 		q: make([]float64, n), units: slices.Repeat([]unit{first}, n), draws: make([]draw, s.Lanes),
 	}
-	return experience(ctx, run, g, s.Lanes, s.Steps)
+	return experience(ctx, run, g, indexIn(run.Task), s.Lanes, s.Steps)
 }
 
 func (g *gaussians) parts() []any { return []any{&g.q, &g.units} }
@@ -104,7 +105,7 @@ func (g *gaussians) learn(x update) {
 	u, surprise := &g.units[d.unit], x.reward+x.discount*floats.Max(g.row(x.next))-g.q[d.unit]
 	u.visits++
 	// The value follows a moving interval, so its step size has a floor.
-	g.q[d.unit] += max(rate(u.visits, x.discount), 0.002) * surprise
+	g.q[d.unit] += max(rate(u.visits, x.reach), 0.002) * surprise
 	u.noise += max(1/u.visits, 0.002) * (surprise*surprise - u.noise)
 	if u.noise > 0 {
 		// Williams's REINFORCE, with the value as its baseline.

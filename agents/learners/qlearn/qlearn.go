@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/gym"
 )
+
+const maxValues = 1 << 24
 
 // Agent is Q-learning with a value for each observation and whole action.
 var Agent = agents.Agent{
 	Name: "qlearn", Learns: true, Doc: "Q-learning over whole decisions, for discrete observations and actions",
+	Revision: "0.2.0",
 	New: func(task *gym.Task) (agents.Trainer, error) {
-		const maxValues = 1 << 24
 		observation, action := task.Sight.Observation, task.Sight.Action
 		if observation.Continuous() || action.Continuous() {
 			return nil, errors.New("it needs discrete observations and actions")
@@ -23,7 +27,14 @@ var Agent = agents.Agent{
 		if observation.Size()*action.Size() > maxValues {
 			return nil, fmt.Errorf("its table would have more than %d values; lower max_interval", maxValues)
 		}
-		return &Settings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Optimism: 2}, nil
+		s := &Settings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Optimism: 2, Trust: 300}
+		if mayMiss(task) != nil {
+			// There are many strings for each state and control.
+			const each, most = 500_000, 150_000_000
+			pairs := task.Description.Observation.Size() * task.Description.Control.Size()
+			s.Steps, s.Epsilon = int(min(each*max(pairs, 6), most)), 0.2
+		}
+		return s, nil
 	},
 }
 
@@ -33,6 +44,7 @@ type Settings struct {
 	Lanes    int     `json:"lanes" doc:"environments played at once" min:"1" max:"65536"`
 	Epsilon  float64 `json:"epsilon" doc:"the chance of a random action" min:"0" max:"1"`
 	Optimism float64 `json:"optimism" doc:"otherwise act on each value plus this many standard errors" min:"0"`
+	Trust    int     `json:"trust" doc:"under skip, it looks after a string of controls until it has met that string so often" min:"1"`
 }
 
 type table struct {
@@ -51,17 +63,25 @@ type table struct {
 
 // Train implements agents.Trainer.
 func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, error) {
+	if timing := mayMiss(run.Task); timing != nil {
+		sample := func(observation []float32) int { return int(observation[0]) }
+		return experience(ctx, run, s.newTree(run, timing), sample, s.Lanes, s.Steps)
+	}
 	states, width := int(run.Task.Sight.Observation.Size()), int(run.Task.Sight.Action.Size())
 	return experience(ctx, run, &table{
 		Settings: s, space: run.Task.Sight.Action, width: width, random: &run.Random,
 		q: make([]float64, states*width), visits: make([]float64, states*width), doubt: slices.Repeat([]float64{1e100}, states*width),
 		best: make([]float64, states), noise: make([]float64, states), hopeful: make([]int, states),
 		stale: make([]bool, states), chosen: make([]int, s.Lanes),
-	}, s.Lanes, s.Steps)
+	}, indexIn(run.Task), s.Lanes, s.Steps)
 }
 
 // Footprint implements agents.Footprinter.
 func (s *Settings) Footprint(task *gym.Task) (bytes, policyValues int) {
+	if mayMiss(task) != nil {
+		nodeBytes := int(unsafe.Sizeof(node{})) + int(task.Sight.Action.Size())*int(unsafe.Sizeof(choice{}))
+		return s.mostNodes(task)*nodeBytes + agents.StartFootprint(task, s.Lanes), int(task.Sight.Observation.Size())
+	}
 	states := int(task.Sight.Observation.Size())
 	pairs := states * int(task.Sight.Action.Size())
 	// Each has a column more than the table's: for the cautious values, and for the greedy actions.
@@ -101,7 +121,7 @@ func (t *table) act(action []float32, lane, state int) {
 func (t *table) learn(x update) {
 	i := x.state*t.width + t.chosen[x.lane]
 	t.visits[i]++
-	surprise, step := x.reward+x.discount*t.best[x.next]-t.q[i], rate(t.visits[i], x.discount)
+	surprise, step := x.reward+x.discount*t.best[x.next]-t.q[i], rate(t.visits[i], x.reach)
 	t.q[i] += step * surprise
 	t.doubt[i] = math.Sqrt(step)
 	t.noise[x.state] += 0.001 * (surprise*surprise - t.noise[x.state])
@@ -122,6 +142,9 @@ func (t *table) tensors() agents.Tensors {
 
 // Policy implements agents.Trainer.
 func (*Settings) Policy(task *gym.Task, tensors agents.Tensors) (agents.Policy, error) {
+	if _, hasStrings := tensors["controls"]; hasStrings && mayMiss(task) != nil {
+		return optimal.Play(task, tensors)
+	}
 	observation, action := task.Sight.Observation, task.Sight.Action
 	q, err := tensors.Take("q", int(observation.Size()), int(action.Size()))
 	if err != nil {
