@@ -86,6 +86,9 @@ func (x *Experience) Read(lane int, t *Transition) {
 	}
 }
 
+// Arrived reports whether a lane's latest look, if it took one, has come. It is for a task with one sensor.
+func (x *Experience) Arrived(lane int) bool { return !x.spec.Arrivals || x.out.Arrived[lane] }
+
 // Restart gives up the episodes of the chosen lanes, and begins new ones.
 func (x *Experience) Restart(chosen []bool) error {
 	if !slices.Contains(chosen, true) {

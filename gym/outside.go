@@ -36,7 +36,11 @@ type outside struct {
 var outsideEntry = Entry{
 	ID: OutsideID, Doc: "An environment that runs in the client",
 	// Its ticks take a thousand times as long as ours, and its rewards may be too rare to find blind.
-	Tuning: []Tuning{{Agents: []string{"ppo", "trpo"}, Settings: Options{"steps": 1_000_000, "lanes": 32, "batch": 2048, "price_ramp": 0.25}}},
+	Tuning: []Tuning{
+		{Agents: []string{"ppo", "trpo"}, Settings: Options{"steps": 1_000_000, "lanes": 32, "batch": 2048, "price_ramp": 0.25}},
+		{Agents: []string{"qlearn"}, Settings: Options{"steps": 3_000_000}},
+		{Agents: []string{"model"}, Settings: Options{"steps": 1_000_000}},
+	},
 }
 
 func (o *outside) Title() string { return o.World.Name }

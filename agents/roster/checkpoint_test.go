@@ -46,6 +46,7 @@ var (
 		"trpo":       {"PendulumSkip-v0", gym.Options{"max_ticks": 5}, gym.Merge(smallNetwork, gym.Options{"cg_iterations": 3, "max_kl": 20}), 3},
 		"qlearn":     {"ChainInterval-v0", gym.Options{"max_interval": 4}, gym.Options{"steps": 2000, "lanes": 8}, 20},
 		"gaussian-q": {"ChainInterval-v0", nil, gym.Options{"steps": 2000, "lanes": 8}, 20},
+		"model":      {"FrozenLake-v1", gym.Merge(lake, gym.Options{"discount": 0.8}), gym.Options{"steps": 2000, "lanes": 8, "budget": 0.01}, 20},
 		"amrl-q":     {"FrozenLake-v1", lake, gym.Options{"episodes": 100}, 60},
 		"dyna-atmq":  {"FrozenLake-v1", lake, gym.Options{"episodes": 100, "visits": 2}, 60},
 	}

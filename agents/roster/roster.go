@@ -5,6 +5,7 @@ import (
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/learners/clock"
 	"github.com/peekgym/peekgym/agents/learners/measure"
+	"github.com/peekgym/peekgym/agents/learners/model"
 	"github.com/peekgym/peekgym/agents/learners/pg"
 	"github.com/peekgym/peekgym/agents/learners/qlearn"
 	"github.com/peekgym/peekgym/agents/solvers/optimal"
@@ -16,7 +17,7 @@ import (
 // All returns the built-in agents.
 func All() agents.Roster {
 	return agents.Roster{
-		agents.Random, optimal.Agent, bestClock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna,
+		agents.Random, optimal.Agent, bestClock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna, model.Agent,
 		pg.TRPO, pg.PPO, planner.Agent,
 	}
 }

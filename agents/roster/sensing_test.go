@@ -26,6 +26,8 @@ func TestOnlyAgentsThatCanAllowForModifiersTakeThem(t *testing.T) {
 			switch {
 			case agent.Name == "optimal" && option == "delay":
 				require.ErrorContains(t, err, "delay", agent.Name)
+			case agent.Name == "model":
+				require.ErrorContains(t, err, option)
 			case plansOnBeliefs || slices.Contains(able, agent.Name):
 				require.NoError(t, err)
 			default:
