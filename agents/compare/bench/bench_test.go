@@ -168,7 +168,10 @@ func TestADamagedRunIsDoneAgain(t *testing.T) {
 // Every later release must open these files.
 func TestRunsOfTheFirstFormatStillOpen(t *testing.T) {
 	task := build(t, "ChainInterval-v0", nil)
-	sweep := sweepOf(t, task, 20, entrant(t, "qlearn", gym.Options{"steps": 3000}))
+	// Its revision changed nothing on this task, so it can stand for an agent that has had none.
+	unrevised := entrant(t, "qlearn", gym.Options{"steps": 3000})
+	unrevised.Revision = ""
+	sweep := sweepOf(t, task, 20, unrevised)
 	sweep.Seeds = 2
 	fresh := tabulate(t, sweep).Rows[0]
 	sweep.Folder = t.TempDir()

@@ -27,12 +27,13 @@ var Agent = agents.Agent{
 		if observation.Size()*action.Size() > maxValues {
 			return nil, fmt.Errorf("its table would have more than %d values; lower max_interval", maxValues)
 		}
-		s := &Settings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Optimism: 2, Trust: 300}
+		s := &Settings{Steps: 3_000_000, Lanes: 64, Epsilon: 0.1, Optimism: 2}
 		if mayMiss(task) != nil {
 			// There are many strings for each state and control.
 			const each, most = 500_000, 150_000_000
 			pairs := task.Description.Observation.Size() * task.Description.Control.Size()
-			s.Steps, s.Epsilon = int(min(each*max(pairs, 6), most)), 0.2
+			s.Steps = int(min(each*max(pairs, 6), most))
+			s.Epsilon, s.Trust = 0.2, 300
 		}
 		return s, nil
 	},
@@ -44,7 +45,7 @@ type Settings struct {
 	Lanes    int     `json:"lanes" doc:"environments played at once" min:"1" max:"65536"`
 	Epsilon  float64 `json:"epsilon" doc:"the chance of a random action" min:"0" max:"1"`
 	Optimism float64 `json:"optimism" doc:"otherwise act on each value plus this many standard errors" min:"0"`
-	Trust    int     `json:"trust" doc:"under skip, it looks after a string of controls until it has met that string so often" min:"1"`
+	Trust    int     `json:"trust,omitzero" doc:"under skip, it looks after a string of controls until it has met that string so often" min:"1"`
 }
 
 type table struct {

@@ -71,7 +71,8 @@ def test_five_thousand_ticks():
 
 @pytest.mark.parametrize("name", IDS)
 def test_the_spec_has_gymnasiums_limit(name):
-    limits = {"FrozenLake-v1": 100, "MeasuringValue-v0": 100, "CartPole-v1": 500, "ChainDrift-v0": 1000}
+    limits = {"FrozenLake-v1": 100, "MeasuringValue-v0": 100, "ChainDrift-v0": 1000}
+    limits |= {"CartPole-v1": 500, "CartPoleNoise-v0": 500}
     limit = limits.get(name.removeprefix("peekgym/"), 200)
     with gym.make(name, **({"model": PUMP} if "Tabular" in name else {})) as env:
         assert env.spec.max_episode_steps == gym.spec(name).max_episode_steps == limit
