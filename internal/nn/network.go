@@ -142,3 +142,14 @@ func (p *Pass) Tangent(direction, parameters []float32) {
 		}
 	}
 }
+
+// InputSlope sets dst to the gradient, at the last dst.Rows inputs, of a loss whose gradient at the output is Slope. It follows a Forward.
+func (p *Pass) InputSlope(dst vec.Matrix, parameters []float32) {
+	for l := p.Layers() - 1; l > 0; l-- {
+		vec.Product(p.slopes[l], withoutBias(p.Layer(parameters, l)).T(), p.slopes[l+1])
+		vec.TanhSlope(p.slopes[l].Data, p.values[l].Data)
+	}
+	weights := withoutBias(p.Layer(parameters, 0))
+	weights.Data, weights.Columns = weights.Data[weights.Columns-dst.Rows:], dst.Rows
+	vec.Product(dst, weights.T(), p.slopes[1])
+}

@@ -105,3 +105,6 @@ func (in *Inputs) Calibrate(rows []float32) {
 		}
 	}
 }
+
+// CapAge makes all ages from oldest on look alike.
+func (in *Inputs) CapAge(oldest int) { in.oldest = float32(oldest) }
