@@ -40,10 +40,14 @@ type lesson struct {
 // The networks' batches have several chunks in a step, in a minibatch and in an update.
 var (
 	smallNetwork = gym.Options{"steps": 780, "batch": 260, "lanes": 130, "hidden": []int{4}, "epochs": 2, "minibatch": 200, "horizon": 3}
-	lake         = gym.Options{"sensing": "skip", "cost": 0.05, "semi_slippery": true}
-	lessons      = map[string]lesson{
+	// The buffer wraps, and a step has several updates.
+	smallBuffer = gym.Options{"steps": 90, "lanes": 3, "warm_up": 9, "buffer": 20, "batch": 4, "replays": 3, "hidden": []int{4}, "horizon": 3}
+	lake        = gym.Options{"sensing": "skip", "cost": 0.05, "semi_slippery": true}
+	lessons     = map[string]lesson{
 		"ppo":        {"PendulumNoise-v0", gym.Options{"max_ticks": 5}, smallNetwork, 3},
 		"trpo":       {"PendulumSkip-v0", gym.Options{"max_ticks": 5}, gym.Merge(smallNetwork, gym.Options{"cg_iterations": 3, "max_kl": 20}), 3},
+		"dqn":        {"CartPole-v1", gym.Options{"sensing": "skip", "cost": 0.1, "max_ticks": 7}, gym.Merge(smallBuffer, gym.Options{"preset": "dmsoa"}), 5},
+		"sac":        {"PendulumSkip-v0", gym.Options{"max_ticks": 5}, smallBuffer, 5},
 		"qlearn":     {"ChainInterval-v0", gym.Options{"max_interval": 4}, gym.Options{"steps": 2000, "lanes": 8}, 20},
 		"gaussian-q": {"ChainInterval-v0", nil, gym.Options{"steps": 2000, "lanes": 8}, 20},
 		"model":      {"FrozenLake-v1", gym.Merge(lake, gym.Options{"discount": 0.8}), gym.Options{"steps": 2000, "lanes": 8, "budget": 0.01}, 20},
@@ -207,6 +211,8 @@ func TestFootprintsBoundTheHeap(t *testing.T) {
 		"many lanes":     {"ppo", lesson{id: "Pendulum-v1", changes: gym.Merge(once, gym.Options{"hidden": []int{2}, "lanes": 5000})}},
 		"a long history": {"ppo", lesson{id: "PendulumSkip-v0", changes: gym.Merge(once, gym.Options{"hidden": []int{2}, "history": 64})}},
 		"a pass for all": {"trpo", lesson{id: "Pendulum-v1", changes: gym.Merge(once, gym.Options{"batch": 16384, "cg_iterations": 1})}},
+		"a full buffer":  {"dqn", lesson{id: "CartPole-v1", changes: gym.Options{"steps": 100_000, "replays": 0.01, "priority": 1}}},
+		"wide critics":   {"sac", lesson{id: "PendulumSkip-v0", changes: gym.Options{"steps": 1, "hidden": []int{700, 700}}}},
 		"a large table":  {"qlearn", lesson{id: "ChainInterval-v0", options: gym.Options{"length": 5000}, changes: gym.Options{"steps": 1}}},
 	} {
 		task := build(t, c.id, c.options)

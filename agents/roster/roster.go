@@ -8,6 +8,7 @@ import (
 	"github.com/peekgym/peekgym/agents/learners/model"
 	"github.com/peekgym/peekgym/agents/learners/pg"
 	"github.com/peekgym/peekgym/agents/learners/qlearn"
+	"github.com/peekgym/peekgym/agents/learners/replay"
 	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/agents/solvers/planner"
 	"github.com/peekgym/peekgym/gym"
@@ -18,7 +19,7 @@ import (
 func All() agents.Roster {
 	return agents.Roster{
 		agents.Random, optimal.Agent, bestClock, qlearn.Agent, qlearn.Gaussian, measure.AMRL, measure.ATM, measure.Dyna, model.Agent,
-		pg.TRPO, pg.PPO, planner.Agent,
+		pg.TRPO, pg.PPO, replay.DQN, replay.SAC, planner.Agent,
 	}
 }
 

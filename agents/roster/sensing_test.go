@@ -14,7 +14,7 @@ import (
 )
 
 func TestOnlyAgentsThatCanAllowForModifiersTakeThem(t *testing.T) {
-	able := []string{"random", "qlearn", "trpo", "ppo"}
+	able := []string{"random", "qlearn", "trpo", "ppo", "dqn", "sac"}
 	for _, option := range []string{"max_looks", "delay", "loss"} {
 		for _, agent := range roster.All() {
 			id, options := "Chain-v0", gym.Options{"sensing": "skip", option: 1}

@@ -37,6 +37,11 @@ func V1() gym.Config { return &Pendulum{G: 10} }
 // Under noise the rest matters too: that is where accuracy can be saved.
 var Tuning = []gym.Tuning{
 	{Agents: []string{"ppo", "trpo"}, Settings: gym.Options{"horizon": 70}},
+	{Agents: []string{"sac"}, Settings: gym.Options{"horizon": 70}},
+	{Agents: []string{"sac"}, When: gym.Options{"sensing": "full", "delay": 0, "loss": 0, "max_looks": nil}, Settings: gym.Options{
+		"steps": 10_000, "warm_up": 240, "batch": 64, "replays": 6, "hidden": []int{32, 32}, "critics": 1, "horizon": 60,
+		"rate": 0.055, "actor_rate": 0.035, "tau": 0.135, "temperature": 0.06,
+	}},
 	{Agents: []string{"ppo", "trpo"}, When: gym.Options{"sensing": "noise"}, Settings: gym.Options{"horizon": 0}},
 }
 

@@ -38,8 +38,10 @@ func (s *DQNSettings) ApplyPreset() {
 	if s.Preset == "none" {
 		return
 	}
-	s.Steps, s.Hidden, s.Rate, s.Discount, s.Batch, s.Priority, s.Returns = 300_000, []int{128}, 1e-3, 0.99, 64, 0.6, 3
-	s.History, s.Dueling, s.PriceRamp, s.Replays = 0, false, 0, 16
+	s.Steps, s.Hidden, s.Rate, s.Discount, s.Batch, s.Returns = 300_000, []int{128}, 1e-3, 0.99, 64, 3
+	s.History, s.Dueling, s.PriceRamp = 0, false, 0
+	// These two are our own choice. A quicker target network leaves more noise in the values than a look costs.
+	s.Priority, s.Tau = 0.6, 0.001
 	if s.Preset == "osmboa" {
 		s.FreshOnly = true
 	} else {

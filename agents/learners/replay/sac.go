@@ -15,10 +15,12 @@ var SAC = agents.Agent{
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		action := task.Sight.Action
 		s := &SACSettings{
-			Settings: common(task), ActorRate: 2e-3, Critics: 2, Entropy: -1, ChoiceEntropy: 0.3, Temperature: 0.05, TemperatureRate: 0.005,
+			Settings: common(task), ActorRate: 2e-3, Critics: 2, Entropy: -1, ChoiceEntropy: 0.7, Temperature: 0.2, TemperatureRate: 0.02,
 			// Without the age, a greedy policy that misses once sees the same again, and never looks.
 			SampleLooks: action.Has(gym.RoleLook) && !task.Sight.Observation.Has(gym.RoleAge),
 		}
+		// A longer return would hold the draws of an older policy.
+		s.Returns = 1
 		_, err := newMoves(action, 0)
 		return s, err
 	},
