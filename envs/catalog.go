@@ -36,6 +36,6 @@ func Catalog() gym.Catalog {
 		{ID: "CartPole-v1", Config: cartpole.New, Doc: "Gymnasium's cart and pole: push left or right to keep it up",
 			RenderFPS: 50, RewardThreshold: new(475.0)},
 		{ID: "CartPoleNoise-v0", Config: cartpole.NewNoisy, Doc: "That pole behind so much noise that it falls unless accuracy is bought",
-			RenderFPS: 50, Defaults: gym.Options{"sensing": "noise", "cost": 0.2}},
+			RenderFPS: 50, Tuning: cartpole.NoisyTuning, Defaults: gym.Options{"sensing": "noise", "cost": 0.2}},
 	}}
 }

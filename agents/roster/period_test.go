@@ -6,9 +6,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/clients/go/servertest"
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/gymtest"
+	"github.com/peekgym/peekgym/gym/server"
 	"github.com/peekgym/peekgym/internal/interrupt/interrupttest"
 )
 
@@ -75,6 +77,8 @@ func TestARunOnAPeriodResumesOnlyOnThatPeriod(t *testing.T) {
 	require.True(t, cut.Unfinished)
 	_, err = agent.Train(t.Context(), run, gym.Merge(changes, gym.Options{"period": nil}))
 	require.ErrorContains(t, err, "another setting of period")
+	conn := servertest.Dial(t, servertest.Serve(t, server.Config{Catalog: envs.Catalog()}))
+	run.Open = func(batch gym.Batch) (gym.Env, error) { return conn.Make(task.ID, task.Options(), batch) }
 	resumed, err := agent.Train(t.Context(), run, changes)
 	require.NoError(t, err)
 	require.Equal(t, encode(t, train(t, "qlearn", task, 0, changes)), encode(t, resumed))

@@ -8,6 +8,7 @@ import (
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/envs/modelfile"
 	"github.com/peekgym/peekgym/gym"
+	"github.com/peekgym/peekgym/internal/interrupt/interrupttest"
 )
 
 // nearly requires a learner's objective to be within a share of another agent's, on the same episodes.
@@ -65,4 +66,15 @@ func TestQLearningCrossesASlipperyLake(t *testing.T) {
 		task := build(t, "FrozenLake-v1", gym.Options{"sensing": sensing, "cost": 0.01, "max_ticks": 400, "max_interval": 6})
 		nearly(t, task, train(t, "qlearn", task, 0, gym.Options{"steps": steps}), train(t, "optimal", task, 0, gym.Options{"budget": 0.05}), 0.1)
 	}
+}
+
+func TestQLearningResumesAmidItsStrings(t *testing.T) {
+	task, changes := build(t, "FrozenLake-v1", lake), gym.Options{"steps": 8000, "lanes": 8, "trust": 10}
+	run := agents.Run{Source: agents.Local(task), Checkpoint: newCheckpoint(t)}
+	cut, err := find(t, "qlearn").Train(interrupttest.Fuse(t, 300), run, changes)
+	require.NoError(t, err)
+	require.True(t, cut.Unfinished)
+	resumed, err := find(t, "qlearn").Train(t.Context(), run, changes)
+	require.NoError(t, err)
+	require.Equal(t, encode(t, train(t, "qlearn", task, 0, changes)), encode(t, resumed))
 }

@@ -32,6 +32,9 @@ func New() gym.Config { return new(CartPole) }
 // NewNoisy has ten times the noise. With the usual, a controller that buys no accuracy seldom falls.
 func NewNoisy() gym.Config { return &CartPole{noisy: true} }
 
+// NoisyTuning has a learner find out what accuracy is for before it pays in full, and look far enough ahead to see a fall.
+var NoisyTuning = []gym.Tuning{{Agents: []string{"ppo"}, Settings: gym.Options{"price_ramp": 0.3, "discount": 0.99}}}
+
 // Build implements gym.Config.
 func (c *CartPole) Build() (gym.Dynamics, error) { return c, nil }
 

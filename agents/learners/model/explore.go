@@ -66,6 +66,9 @@ func (g *guide) sweep(c *counts, backwards bool) {
 	}
 }
 
+// The places of the guides.
+const curious, greedy = 0, 1
+
 // walker is a lane's place in its episode.
 type walker struct {
 	// state is a guess, unless it was seen.
@@ -107,7 +110,7 @@ func newExplorer(run *agents.Run, s *Settings) (*explorer, error) {
 		Settings: s, run: run, experience: experience, looking: looking, counts: newCounts(run.Task), walkers: make([]walker, s.Lanes),
 		actions: make([]float32, s.Lanes*run.Task.Sight.Action.Width()), controls: make([]float32, s.Lanes), spent: make([]bool, s.Lanes),
 	}
-	e.guides = [2]guide{{curious: true, discount: 0.99}, {discount: min(run.Task.Rules.Discount, 0.999)}}
+	e.guides = [2]guide{curious: {curious: true, discount: 0.99}, greedy: {discount: min(run.Task.Rules.Discount, 0.999)}}
 	for i := range e.guides {
 		e.guides[i].values = make([]float64, e.counts.states)
 		e.guides[i].controls = make([]int32, e.counts.states)

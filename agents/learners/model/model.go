@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/solvers/dp"
@@ -81,24 +80,7 @@ func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, 
 	if err := run.Keep(ctx, e.experience, e.parts()...); err != nil {
 		return nil, err
 	}
-	answer := func(ctx context.Context, budget float64) (agents.Tensors, error) {
-		if clock != nil {
-			return e.counts.solveOnClock(ctx, clock, budget)
-		}
-		return e.counts.solve(ctx, run.Task, budget)
-	}
-	sketch := func() agents.Tensors {
-		const budget, afterInterrupt = 0.1, 500 * time.Millisecond
-		limit := ctx
-		if ctx.Err() != nil {
-			var cancel context.CancelFunc
-			limit, cancel = context.WithTimeout(context.WithoutCancel(ctx), afterInterrupt)
-			defer cancel()
-		}
-		// If the solver has no answer yet, there is no policy so far.
-		tensors, _ := answer(limit, min(budget, s.Budget))
-		return tensors
-	}
+	sketch := func() agents.Tensors { return e.sketch(ctx, clock) }
 	run.Report(run.Steps, run.Share, sketch)
 	for run.Steps < s.Steps && run.Proceed(ctx) {
 		if err := e.step(); err != nil {
@@ -109,7 +91,7 @@ func (s *Settings) Train(ctx context.Context, run *agents.Run) (agents.Tensors, 
 	}
 	var tensors agents.Tensors
 	if ctx.Err() == nil {
-		tensors, err = answer(ctx, s.Budget)
+		tensors, err = e.answer(ctx, clock, s.Budget)
 	}
 	// Solving may take long enough to be interrupted too.
 	if !run.Proceed(ctx) {

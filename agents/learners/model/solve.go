@@ -2,12 +2,15 @@ package model
 
 import (
 	"context"
+	"time"
 
 	"github.com/peekgym/peekgym/agents"
+	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/agents/solvers/optimal"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/sense"
 	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/interrupt"
 	"github.com/peekgym/peekgym/internal/settings"
 )
 
@@ -58,4 +61,33 @@ func (c *counts) solve(ctx context.Context, task *gym.Task, budget float64) (age
 		return nil, err
 	}
 	return solver.Train(ctx, &agents.Run{Source: agents.Local(believed)})
+}
+
+// answer solves the tables as they stand. The clock may be nil.
+func (e *explorer) answer(ctx context.Context, clock *gym.Clock, budget float64) (agents.Tensors, error) {
+	return interrupt.Abandon(ctx, func() (agents.Tensors, error) {
+		if clock != nil {
+			return e.counts.solveOnClock(ctx, clock, budget)
+		}
+		return e.counts.solve(ctx, e.run.Task, budget)
+	})
+}
+
+// sketch returns the policy so far: the solver's, if it is quick, or else the controls that the rewards' guide takes.
+// It is nil if neither will do.
+func (e *explorer) sketch(ctx context.Context, clock *gym.Clock) agents.Tensors {
+	const budget, afterInterrupt = 0.1, 400 * time.Millisecond
+	limit, cancel := interrupt.Grace(ctx, afterInterrupt)
+	defer cancel()
+	if tensors, err := e.answer(limit, clock, min(budget, e.Budget)); err == nil {
+		return tensors
+	}
+	if _, err := e.run.Task.Timing(); err != nil && clock == nil {
+		return nil
+	}
+	var policy dp.Policy
+	for _, control := range e.guides[greedy].controls {
+		policy = append(policy, dp.Choice{Controls: []int32{control}, Ticks: 1})
+	}
+	return optimal.Pack(dp.Schedule{policy})
 }
