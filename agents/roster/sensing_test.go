@@ -70,7 +70,7 @@ func TestATaskTunesItsAgents(t *testing.T) {
 		id      string
 		changes gym.Options
 		horizon int
-	}{{"PendulumGust-v0", nil, 70}, {"PendulumNoise-v0", nil, 0}, {"CartPole-v1", nil, 0}, {"Pendulum-v1", gym.Options{"horizon": 5}, 5}} {
+	}{{"Pendulum-v1", nil, 70}, {"PendulumGust-v0", nil, 40}, {"CartPole-v1", nil, 0}, {"Pendulum-v1", gym.Options{"horizon": 5}, 5}} {
 		trained := train(t, "ppo", build(t, c.id, nil), 0, gym.Merge(c.changes, gym.Options{"steps": 1, "batch": 2, "lanes": 2}))
 		require.Equal(t, c.horizon, trained.Settings["horizon"], c.id)
 	}

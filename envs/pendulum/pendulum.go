@@ -37,12 +37,27 @@ func V1() gym.Config { return &Pendulum{G: 10} }
 // Under noise the rest matters too: that is where accuracy can be saved.
 var Tuning = []gym.Tuning{
 	{Agents: []string{"ppo", "trpo"}, Settings: gym.Options{"horizon": 70}},
+	{Agents: []string{"ppo"}, When: predicting("skip"), Settings: swingUp},
+	{Agents: []string{"ppo"}, When: predicting("noise"), Settings: swingUp},
+	{Agents: []string{"ppo"}, When: gym.Merge(predicting("skip"), gym.Options{"gust": 0}), Settings: gym.Options{"steps": 2_500_000}},
+	{Agents: []string{"ppo"}, When: gym.Merge(predicting("noise"), gym.Options{"gust": 0}), Settings: gym.Options{"steps": 2_500_000}},
 	{Agents: []string{"sac"}, Settings: gym.Options{"horizon": 70}},
 	{Agents: []string{"sac"}, When: gym.Options{"sensing": "full", "delay": 0, "loss": 0, "max_looks": nil}, Settings: gym.Options{
 		"steps": 10_000, "warm_up": 240, "batch": 64, "replays": 6, "hidden": []int{32, 32}, "critics": 1, "horizon": 60,
 		"rate": 0.055, "actor_rate": 0.035, "tau": 0.135, "temperature": 0.06,
 	}},
 	{Agents: []string{"ppo", "trpo"}, When: gym.Options{"sensing": "noise"}, Settings: gym.Options{"horizon": 0}},
+}
+
+// swingUp explores the torque boldly, since a policy that swings once too often is a local optimum, and ends with fine control.
+var swingUp = gym.Options{
+	"steps": 8_000_000, "horizon": 40, "discount": 0.99, "lambda": 0.88, "minibatch": 512, "price_ramp": 0, "sharpness": 2,
+	"entropy": 0.1, "look_entropy": 0.04, "deviation": 2, "last_deviation": 0.1, "rein": 0.05,
+}
+
+// predicting is the options under which a learner has the most use of a predictor.
+func predicting(sensing string) gym.Options {
+	return gym.Options{"sensing": sensing, "show_age": true, "delay": 0, "loss": 0, "max_looks": nil}
 }
 
 // Build implements gym.Config.

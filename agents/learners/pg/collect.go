@@ -67,8 +67,8 @@ type collector struct {
 	horizon int
 	elapsed []int
 	cut     []bool
-	// current has each lane's latest row.
-	current, actions []float32
+	current *follower
+	actions []float32
 	// next is the decision to make next.
 	next int
 }
@@ -94,7 +94,7 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 		},
 		run: run, experience: experience, policy: p, pass: p.newPass(min(lanes, chunk)), discount: s.Discount, rewardScale: 1, priceRamp: s.PriceRamp,
 		horizon: s.Horizon, elapsed: make([]int, lanes), cut: make([]bool, lanes),
-		current: make([]float32, lanes*p.Width), actions: make([]float32, lanes*fields),
+		current: p.newFollower(lanes), actions: make([]float32, lanes*fields),
 	}
 	for lane := range lanes {
 		c.begin(lane)
@@ -105,15 +105,13 @@ func newCollector(run *agents.Run, p *policy, s *Settings) (*collector, error) {
 func (c *collector) parts() []any {
 	return []any{
 		&c.rows, &c.draws, &c.decisions, &c.values, &c.advantages, &c.returns,
-		&c.rewardScale, &c.elapsed, &c.current, &c.actions, &c.next,
+		&c.rewardScale, &c.elapsed, &c.current.rows, &c.current.ticks, &c.actions, &c.next,
 	}
 }
 
-func (c *collector) latest(lane int) []float32 { return c.current[lane*c.width:][:c.width] }
-
 func (c *collector) begin(lane int) {
 	c.elapsed[lane] = 0
-	c.policy.Begin(c.latest(lane), c.experience.Observation(lane))
+	c.current.begin(lane, c.experience.Observation(lane))
 }
 
 // step plays the actions, and records what came of them from decision first on.
@@ -126,13 +124,14 @@ func (c *collector) step(first int) error {
 	if c.run.Share < c.priceRamp {
 		refund = 1 - c.run.Share/c.priceRamp
 	}
+	c.current.foresee(c.actions)
 	var t agents.Transition
 	for lane := range c.lanes {
 		c.experience.Read(lane, &t)
 		c.elapsed[lane] += t.Ticks
 		c.cut[lane] = !t.Ended && c.horizon > 0 && lane%4 > 0 && c.elapsed[lane] >= c.horizon
-		row := c.latest(lane)
-		c.policy.Advance(row, c.actions[lane*c.fields:], t.Next)
+		c.current.advance(lane, c.actions[lane*c.fields:], t.Next)
+		c.current.learn(lane, t.Terminated)
 
 		d := &c.decisions[first+lane]
 		d.reward = c.rewardScale * (t.Reward + refund*t.Cost)
@@ -143,11 +142,11 @@ func (c *collector) step(first int) error {
 		if t.Ticks > 1 {
 			d.discount = math.Pow(c.discount, float64(t.Ticks))
 		}
-		if t.Terminated {
+		if t.Terminated || c.current.isAtLimit(lane) {
 			d.discount = 0
 		} else if d.ends {
 			d.next = len(c.rows) / c.width
-			c.rows = append(c.rows, row...)
+			c.rows = append(c.rows, c.current.row(lane)...)
 		}
 		if t.Ended {
 			c.begin(lane)
@@ -188,7 +187,7 @@ func (c *collector) collect() (full bool, err error) {
 	if c.next < n {
 		return false, nil
 	}
-	copy(c.rows[n*c.width:], c.current)
+	copy(c.rows[n*c.width:], c.current.rows)
 	c.next = 0
 	return true, nil
 }
@@ -196,9 +195,9 @@ func (c *collector) collect() (full bool, err error) {
 // decide draws the next decisions, which are those of count lanes from first on.
 func (c *collector) decide(first, count int) {
 	p := c.policy
-	copy(c.rows[c.next*c.width:], c.current[first*c.width:][:count*c.width])
+	copy(c.rows[c.next*c.width:], c.current.rows[first*c.width:][:count*c.width])
 	for k := range count {
-		p.Load(c.pass.Input(), k, c.latest(first+k))
+		p.Load(c.pass.Input(), k, c.current.row(first+k))
 	}
 	c.pass.forward(p.parameters)
 	for k := range count {

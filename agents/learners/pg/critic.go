@@ -28,6 +28,7 @@ func newCritic(in *neural.Inputs, s *Settings) *critic {
 func (c *critic) start(random *gym.Stream) {
 	c.descent.start(random)
 	c.pass.Initialise(c.parameters, 0.1, random)
+	sharpen(c.pass.Network, c.parameters, c.settings.Sharpness)
 }
 
 func (c *critic) parts() []any { return append(c.descent.parts(), &c.parameters) }

@@ -45,11 +45,11 @@ type learner struct {
 	warmUp    *warmUp
 	rule      rule
 	critic    *critic
-	// The two networks share nothing, so each learns on a core of its own.
+	// The policy, the critic and the predictor share nothing, so they learn side by side.
 	updates *parallel.Team
 
 	phase   phase
-	updated [2]bool
+	updated [3]bool
 	// settled is the policy's parameters after the last whole update that left them finite.
 	settled []float32
 }
@@ -59,12 +59,15 @@ func newLearner(ctx context.Context, s *Settings, c *collector, r rule) *learner
 		Settings: s, run: c.run, policy: c.policy, collector: c, warmUp: newWarmUp(c), rule: r, critic: newCritic(c.policy.Inputs, s),
 		settled: memory.Make[float32](len(c.policy.parameters)),
 	}
-	l.updates = parallel.NewTeam(len(l.updated), func(_, network int) { l.update(ctx, network) })
+	l.updates = parallel.NewTeam(2, func(_, network int) { l.update(ctx, network) })
 	return l
 }
 
 func (l *learner) parts() []any {
 	own := []any{&l.phase, &l.updated, &l.settled, &l.policy.parameters, &l.policy.Shift, &l.policy.Scale}
+	if l.policy.predictor != nil {
+		own = append(own, l.policy.predictor.parts()...)
+	}
 	return slices.Concat(own, l.collector.parts(), l.warmUp.parts(), l.rule.parts(), l.critic.parts())
 }
 
@@ -77,7 +80,7 @@ func (l *learner) advance() error {
 	r := &l.collector.rollout
 	switch l.phase {
 	case starting:
-		l.policy.initialise(l.Deviation, &l.run.Random)
+		l.policy.initialise(l.Deviation, l.Sharpness, &l.run.Random)
 		l.phase = warmingUp
 	case warmingUp:
 		if finished, err := l.warmUp.advance(); !finished {
@@ -98,7 +101,7 @@ func (l *learner) advance() error {
 		}
 	case updating:
 		l.updates.Run(len(l.updated))
-		if l.updated[0] && l.updated[1] {
+		if l.updated == [3]bool{true, true, true} {
 			return l.settle()
 		}
 	}
@@ -113,10 +116,16 @@ func (l *learner) update(ctx context.Context, network int) {
 	}
 	r := &l.collector.rollout
 	for !l.updated[network] {
-		if network == 0 {
+		switch {
+		case network == 0:
 			l.updated[network] = l.rule.advance(r, pace)
-		} else {
+		case network == 1:
 			l.updated[network] = l.critic.fit(r, pace*l.CriticRate)
+		case l.policy.predictor != nil:
+			l.policy.predictor.fit(pace)
+			fallthrough
+		default:
+			l.updated[network] = true
 		}
 		if l.run.Due(ctx) {
 			return
@@ -129,8 +138,11 @@ func (l *learner) settle() error {
 	if !vec.Finite(l.policy.parameters) || !vec.Finite(l.critic.parameters) {
 		return agents.ErrDiverged
 	}
+	if l.LastDeviation > 0 {
+		l.policy.capDeviations(l.Deviation + l.run.Share*(l.LastDeviation-l.Deviation))
+	}
 	copy(l.settled, l.policy.parameters)
-	l.phase, l.updated = collecting, [2]bool{}
+	l.phase, l.updated = collecting, [3]bool{}
 	steps := l.run.Steps + l.samples()
 	l.run.Report(steps, min(1, float64(steps)/float64(l.Steps)), l.tensors)
 	return nil

@@ -30,7 +30,9 @@ func prepare(t *testing.T, id string, options gym.Options) fixture {
 	trainer, err := TRPO.Trainer(task, gym.Options{"hidden": []int{6, 5}, "batch": 200, "lanes": 10, "damping": 0, "horizon": 7})
 	require.NoError(t, err)
 	s, run := trainer.(*TRPOSettings), &agents.Run{Source: agents.Local(task), Random: 1}
-	p := newPolicy(task, s.Hidden, 1)
+	s.History = 1
+	p, err := s.newPolicy(task)
+	require.NoError(t, err)
 	for i := range p.parameters {
 		p.parameters[i] = float32(0.3 * run.Random.Normal())
 	}

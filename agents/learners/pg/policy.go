@@ -1,14 +1,15 @@
 package pg
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/peekgym/peekgym/agents"
 	"github.com/peekgym/peekgym/agents/learners/neural"
 	"github.com/peekgym/peekgym/gym"
-	"github.com/peekgym/peekgym/internal/memory"
 	"github.com/peekgym/peekgym/internal/nn"
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // policy is a network with a head for each field of the action.
@@ -20,17 +21,23 @@ type policy struct {
 	parameters []float32
 	// perTick is the fields of each tick of a plan, or 0 if the action is no plan.
 	perTick int
-}
-
-func newPolicy(task *gym.Task, hidden []int, history int) *policy {
-	p, size := layOut(task, hidden, history)
-	p.parameters = memory.Make[float32](size)
-	return p
+	// bonusShares weighs the entropy of each head.
+	bonusShares []float64
+	// predictor may be nil.
+	predictor *predictor
+	// observed is the width of the task's own observation. limit is its ticks, or 0 if the policy does not count them.
+	observed, limit int
 }
 
 // layOut returns a policy without its parameters, and their number.
-func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
-	p := &policy{Inputs: neural.NewInputs(task, history)}
+func (s *Settings) layOut(task *gym.Task) (*policy, int) {
+	p := &policy{Inputs: neural.NewInputs(task, s.History), observed: task.Sight.Observation.Width()}
+	if s.Predict && canPredict(task) {
+		p.Inputs, p.predictor = neural.NewInputs(withOwnFields(task, s.CountTicks), s.History), newPredictor(task)
+		if s.CountTicks {
+			p.limit = min(cmp.Or(task.Rules.MaxTicks, math.MaxInt), cmp.Or(task.Rules.MaxDecisions, math.MaxInt))
+		}
+	}
 	rows, gaussians := 0, 0
 	for _, f := range p.Action.Fields {
 		h := categorical{rows, int(f.High-f.Low) + 1, f.Low, 1}
@@ -38,6 +45,9 @@ func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
 		case !p.Action.Continuous() || f.Role == gym.RoleTicks:
 		case f.Role == gym.RoleLook:
 			h.count, h.step = 2, f.High-f.Low
+		case f.Role == gym.RoleBeta && p.predictor != nil:
+			// With a predictor, what pays is mostly an exact look or none, which a Gaussian cannot mix.
+			h.count, h.step = 5, 0.25
 		default:
 			p.heads = append(p.heads, gaussian{f, rows, gaussians})
 			rows++
@@ -50,12 +60,20 @@ func layOut(task *gym.Task, hidden []int, history int) (*policy, int) {
 	if p.Action.Fields[0].Role == gym.RoleTicks {
 		p.perTick = task.Description.Control.Width()
 	}
-	p.network = slices.Concat([]int{p.Width}, hidden, []int{rows})
+	for _, f := range p.Action.Fields {
+		share := 1.0
+		if f.Role != "" {
+			share = s.LookEntropy
+		}
+		p.bonusShares = append(p.bonusShares, share)
+	}
+	p.network = slices.Concat([]int{p.Width}, s.Hidden, []int{rows})
 	return p, p.network.Size() + gaussians
 }
 
-func (p *policy) initialise(deviation float64, random *gym.Stream) {
+func (p *policy) initialise(deviation, sharpness float64, random *gym.Stream) {
 	p.network.Initialise(p.parameters, 0.01, random)
+	sharpen(p.network, p.parameters, sharpness)
 	for i := p.network.Size(); i < len(p.parameters); i++ {
 		p.parameters[i] = float32(math.Log(deviation))
 	}
@@ -66,6 +84,38 @@ func (p *policy) initialise(deviation float64, random *gym.Stream) {
 			for k := range h.count {
 				last.Row(h.row + k)[last.Columns-1] = float32(-1.5 * math.Log(float64(k+1)))
 			}
+		}
+	}
+}
+
+// sharpen steepens the first layer, and spreads its units' centres, so that a network can learn abrupt switches sooner.
+func sharpen(network nn.Network, parameters []float32, factor float64) {
+	if factor == 1 {
+		return
+	}
+	first := network.Layer(parameters, 0)
+	for i := range first.Rows {
+		row := first.Row(i)
+		row[len(row)-1] = float32(2*i)/float32(first.Rows) - 1
+		vec.Scale(row, float32(factor))
+	}
+}
+
+// capDeviations keeps each Gaussian's at or below a limit.
+func (p *policy) capDeviations(most float64) {
+	for i := p.network.Size(); i < len(p.parameters); i++ {
+		p.parameters[i] = min(p.parameters[i], float32(math.Log(most)))
+	}
+}
+
+// rein adds to c's slopes a pull on each mean that lies well outside its field. Out there a draw is clipped,
+// so nothing else would stop it, and the policy would come to chatter between the bounds.
+func (p *policy) rein(c column, draws []float32, weight float64) {
+	const free = 1.2
+	for _, h := range p.used(draws) {
+		if g, ok := h.(gaussian); ok {
+			mean := c.at(g.row)
+			*c.slopeAt(g.row) += float32(weight * (mean - min(max(mean, -free), free)))
 		}
 	}
 }
@@ -87,7 +137,7 @@ func (p *policy) logChance(c column, draws []float32) (sum float64) {
 
 func (p *policy) ascend(c column, draws []float32, weight, bonus float64) (entropy float64) {
 	for i, h := range p.used(draws) {
-		entropy += h.ascend(c, draws[i], weight, bonus)
+		entropy += h.ascend(c, draws[i], weight, bonus*p.bonusShares[i])
 	}
 	return entropy
 }
@@ -131,6 +181,9 @@ func (p *pass) backward(gradient, parameters []float32) {
 func (p *policy) tensors(parameters, room []float32) agents.Tensors {
 	tensors := p.Tensors(p.network, parameters, room)
 	tensors["log_std"] = neural.Flat(parameters[p.network.Size():])
+	if p.predictor != nil {
+		p.predictor.save(tensors)
+	}
 	return tensors
 }
 
@@ -140,24 +193,30 @@ func (p *policy) restore(tensors agents.Tensors) error {
 	}
 	logDeviation, err := tensors.Take("log_std", len(p.parameters)-p.network.Size())
 	copy(p.parameters[p.network.Size():], logDeviation)
+	if err == nil && p.predictor != nil {
+		return p.predictor.restore(tensors)
+	}
 	return err
 }
 
 // play takes the likeliest action, but draws the look if sampleLooks is set.
 func (p *policy) play(sampleLooks bool) agents.Policy {
 	return func(streams []gym.Stream) agents.Actor {
-		lanes, observed, width := len(streams), p.Observation.Width(), p.Action.Width()
-		through, rows := p.newPass(lanes), make([]float32, lanes*p.Width)
+		lanes, width := len(streams), p.Action.Width()
+		through, follower := p.newPass(lanes), p.newFollower(lanes)
 		var last []float32
 		return func(actions, observations []float32) {
+			if last != nil {
+				follower.foresee(last)
+			}
 			for lane := range lanes {
-				row, observation := rows[lane*p.Width:][:p.Width], observations[lane*observed:]
+				observation := observations[lane*p.observed:]
 				if last == nil {
-					p.Begin(row, observation)
+					follower.begin(lane, observation)
 				} else {
-					p.Advance(row, last[lane*width:], observation)
+					follower.advance(lane, last[lane*width:], observation)
 				}
-				p.Load(through.Input(), lane, row)
+				p.Load(through.Input(), lane, follower.row(lane))
 			}
 			through.forward(p.parameters)
 			for lane := range lanes {

@@ -10,7 +10,7 @@ import (
 
 // PPO is proximal policy optimisation (Schulman et al. 2017).
 var PPO = agents.Agent{
-	Name: "ppo", Learns: true, Doc: "Proximal policy optimisation, for any task",
+	Name: "ppo", Learns: true, Revision: "0.2.0", Doc: "Proximal policy optimisation, for any task",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		s := &PPOSettings{Settings: common(task), Rate: 4e-3, Clip: 0.2}
 		s.Epochs, s.Minibatch, s.CriticRate = 5, 256, 6e-3
@@ -22,6 +22,7 @@ var PPO = agents.Agent{
 type PPOSettings struct {
 	Settings
 	Rate float64 `json:"rate" doc:"the policy's step size" above:"0"`
+	Rein float64 `json:"rein" doc:"the weight of a pull on a Gaussian's mean, where it lies outside its field" min:"0"`
 	Clip float64 `json:"clip" doc:"how far from 1 the ratio of a decision's chances may be pushed" above:"0"`
 }
 
@@ -34,7 +35,7 @@ func (s *PPOSettings) Train(ctx context.Context, run *agents.Run) (agents.Tensor
 
 // Footprint implements agents.Footprinter.
 func (s *PPOSettings) Footprint(task *gym.Task) (bytes, policyValues int) {
-	p, size := layOut(task, s.Hidden, s.History)
+	p, size := s.layOut(task)
 	return s.footprint(task) + s.descentFootprint(p.network, size), size
 }
 
@@ -58,6 +59,9 @@ func (x *proximal) advance(r *rollout, pace float64) (finished bool) {
 		}
 		// Adam descends, so the objective's sign is turned.
 		p.ascend(c, r.drawsOf(i), -weight*ratio*advantage, -weight*pace*x.Entropy)
+		if x.Rein > 0 {
+			p.rein(c, r.drawsOf(i), weight*x.Rein)
+		}
 	}
 	x.through.backward(x.adam.Gradient, p.parameters)
 	return x.finishChunk(pace * x.Rate)

@@ -9,7 +9,7 @@ import (
 
 // TRPO is trust region policy optimisation (Schulman et al. 2015).
 var TRPO = agents.Agent{
-	Name: "trpo", Learns: true, Doc: "Trust region policy optimisation, for any task; preset=paper is Koseoglu and Ozcelikkale's",
+	Name: "trpo", Learns: true, Revision: "0.2.0", Doc: "Trust region policy optimisation, for any task; preset=paper is Koseoglu and Ozcelikkale's",
 	New: func(task *gym.Task) (agents.Trainer, error) {
 		s := &TRPOSettings{Settings: common(task), Preset: "tuned", MaxKL: 0.01, Damping: 0.01, Iterations: 10}
 		s.Epochs, s.Minibatch, s.CriticRate = 10, 128, 3e-3
@@ -33,6 +33,7 @@ func (s *TRPOSettings) ApplyPreset() {
 		s.Batch, s.Epochs, s.CriticRate = 1024, 10, 0.00428
 		s.Steps, s.Lanes, s.History, s.Anneal, s.Minibatch, s.Iterations, s.MaxNorm = 700_000, 16, 0, false, 128, 10, 1e9
 		s.Horizon, s.Deviation = 0, 0.5
+		s.Predict, s.CountTicks, s.PriceRamp, s.LookEntropy, s.LastDeviation, s.Sharpness = false, false, 0, 1, 0, 1
 	}
 }
 
@@ -45,7 +46,7 @@ func (s *TRPOSettings) Train(ctx context.Context, run *agents.Run) (agents.Tenso
 func (s *TRPOSettings) Footprint(task *gym.Task) (bytes, policyValues int) {
 	// The sum, the candidate, and the solver's three.
 	const vectors = 5
-	p, size := layOut(task, s.Hidden, s.History)
+	p, size := s.layOut(task)
 	passes := (s.samples()+chunk-1)/chunk + 1
 	// The allocator rounds each of these up, by as much as a quarter.
 	kept := passes * p.network.PassFootprint(chunk) * 5 / 4

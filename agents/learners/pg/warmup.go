@@ -48,7 +48,7 @@ func (w *warmUp) advance() (finished bool, err error) {
 		return false, err
 	}
 	if w.played%(1+w.steps*c.lanes/sampledRows) == 0 {
-		w.rows = append(w.rows, c.current...)
+		w.rows = append(w.rows, c.current.rows...)
 	}
 	for lane, d := range c.decisions[:c.lanes] {
 		w.running[lane] += d.reward
