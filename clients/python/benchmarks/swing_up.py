@@ -1,0 +1,106 @@
+"""Times SAC on the pendulum beside RLtools', on one thread. Start-up, compiling and evaluation are left out.
+
+It is apart from train.py because RLtools refuses to share a process with PyTorch. RLtools plays its own C++ pendulum.
+"""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import rltools
+from timing import table
+
+from peekgym import _server
+
+GOAL, EPISODES, SEEDS = -150, 50, range(15)
+# Both are scored at every multiple of STRIDE steps.
+STRIDE, MOST_STEPS = 500, 30_000
+
+ENVIRONMENT = """
+#include <rl_tools/rl/environments/pendulum/operations_cpu.h>
+namespace environments = rl_tools::rl::environments;
+template <typename T, typename TI>
+struct ENVIRONMENT_FACTORY : environments::Pendulum<environments::pendulum::Specification<T, TI>> {
+    static constexpr TI EPISODE_STEP_LIMIT = 70;
+};
+"""
+LANES = 4
+TUNED = {
+    "ACTOR_HIDDEN_DIM": 32,
+    "CRITIC_HIDDEN_DIM": 32,
+    "ACTOR_BATCH_SIZE": 32,
+    "CRITIC_BATCH_SIZE": 32,
+    "N_ENVIRONMENTS": LANES,
+    "OPTIMIZER_ALPHA": 0.006,
+    "GAMMA": 0.98,
+    "ACTOR_POLYAK": 0.98,
+    "CRITIC_POLYAK": 0.98,
+}
+
+
+def command(*arguments: object) -> Any:
+    line = [_server.binary(), *map(str, arguments), "--json"]
+    return json.loads(subprocess.check_output(line, env=os.environ | {"GOMAXPROCS": "1"}))
+
+
+def ours(seed: int, file: Path) -> float:
+    """The shortest run that reaches the goal. Step sizes fall over a run, so each length is trained afresh."""
+    for steps in range(STRIDE, MOST_STEPS + 1, STRIDE):
+        run = command("train", "Pendulum-v1", "--agent", "sac", "--seed", seed, "--steps", steps, "--out", file)
+        if command("eval", "--policy", file, "--episodes", EPISODES)["task_return"]["mean"] >= GOAL:
+            return float(run["seconds"])
+    return float("inf")
+
+
+def compiled() -> Any:
+    # RLtools compiles again whenever this path changes.
+    folder = Path(rltools.CACHE_PATH, "peekgym")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "environment.h").write_text(ENVIRONMENT)
+    pendulum = {"path": str(folder), "action_dim": 1, "observation_dim": 3}
+    with contextlib.redirect_stdout(sys.stderr):
+        return rltools.SAC(pendulum, interface_name="peekgym", enable_evaluation=False, STEP_LIMIT=MOST_STEPS, **TUNED)
+
+
+def score(state: Any) -> float:
+    envs, total = gym.make_vec("Pendulum-v1", EPISODES), 0.0
+    observations, _ = envs.reset(seed=0)
+    for _ in range(200):
+        # Its actions run from -1 to 1.
+        observations, rewards, *_ = envs.step(2 * np.array([state.action(row) for row in observations]))
+        total += float(np.mean(rewards))
+    return total
+
+
+def theirs(module: Any, seed: int) -> float:
+    state, seconds = module.State(seed), 0.0
+    for _ in range(MOST_STEPS // STRIDE):
+        start = time.perf_counter()
+        for _ in range(STRIDE // LANES):
+            state.step()
+        seconds += time.perf_counter() - start
+        if score(state) >= GOAL:
+            return seconds
+    return float("inf")
+
+
+def main() -> None:
+    module = compiled()
+    with tempfile.TemporaryDirectory() as folder:
+        times = [(ours(seed, Path(folder, "policy")), theirs(module, seed)) for seed in SEEDS]
+    our_median, their_median = map(statistics.median, zip(*times, strict=True))
+    row = {"peekgym": our_median, "RLtools, tuned": their_median, "ratio": their_median / our_median}
+    table("training", list(row), {f"SAC: seconds to {GOAL}, median of {len(SEEDS)} seeds": row})
+
+
+if __name__ == "__main__":
+    main()
