@@ -98,8 +98,17 @@ bench-solve: build/peers/ready server
 bench-go:
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms ./envs ./internal/vec ./clients/go ./agents/solvers/dp ./render
 
-bench-train: build/heavy/ready server
+# RLtools compiles itself with the C++ compiler and the BLAS that it finds. It is fastest with conda-forge's OpenBLAS.
+BLAS := $(abspath build/blas)
+build/blas/ready:
+	if command -v micromamba; then micromamba create --quiet --yes -p $(BLAS) -c conda-forge openblas 'libblas=*=*openblas'; fi
+	mkdir -p $(BLAS)
+	touch $@
+
+bench-train: build/heavy/ready build/peers/ready build/blas/ready server
 	$(HEAVY)/python $(CLIENT)/benchmarks/train.py
+	env -u OPENBLAS_CORETYPE OPENBLAS_NUM_THREADS=1 CPATH=$(BLAS)/include LIBRARY_PATH=$(BLAS)/lib LD_LIBRARY_PATH=$(BLAS)/lib \
+		$(PEERS)/python $(CLIENT)/benchmarks/swing_up.py
 
 bench-wrapped: build/heavy/ready server
 	$(HEAVY)/python $(CLIENT)/benchmarks/wrapped.py

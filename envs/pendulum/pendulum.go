@@ -43,8 +43,8 @@ var Tuning = []gym.Tuning{
 	{Agents: []string{"ppo"}, When: gym.Merge(predicting("noise"), gym.Options{"gust": 0}), Settings: gym.Options{"steps": 2_500_000}},
 	{Agents: []string{"sac"}, Settings: gym.Options{"horizon": 70}},
 	{Agents: []string{"sac"}, When: gym.Options{"sensing": "full", "delay": 0, "loss": 0, "max_looks": nil}, Settings: gym.Options{
-		"steps": 10_000, "warm_up": 240, "batch": 64, "replays": 6, "hidden": []int{32, 32}, "critics": 1, "horizon": 60,
-		"rate": 0.055, "actor_rate": 0.035, "tau": 0.135, "temperature": 0.06,
+		"steps": 12_000, "warm_up": 150, "batch": 64, "replays": 7, "hidden": []int{16, 16}, "critics": 1, "horizon": 45,
+		"discount": 0.987, "rate": 0.0635, "actor_rate": 0.06, "tau": 0.125, "temperature": 0.12, "temperature_rate": 0.025,
 	}},
 	{Agents: []string{"ppo", "trpo"}, When: gym.Options{"sensing": "noise"}, Settings: gym.Options{"horizon": 0}},
 }

@@ -1,16 +1,18 @@
-"""Times SAC on the pendulum beside RLtools', on one thread. Start-up, compiling and evaluation are left out.
+"""Times training on the pendulum beside RLtools, on one thread. Start-up, compiling and evaluation are left out.
 
 It is apart from train.py because RLtools refuses to share a process with PyTorch. RLtools plays its own C++ pendulum.
 """
 
 import contextlib
+import functools
 import json
+import math
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,10 @@ from timing import table
 from peekgym import _server
 
 GOAL, EPISODES, SEEDS = -150, 50, range(15)
-# Both are scored at every multiple of STRIDE steps.
-STRIDE, MOST_STEPS = 500, 30_000
+# Both SACs are scored at every multiple of STRIDE steps. PPO's steps are many more, and cheaper.
+STRIDE, PPO_STRIDE, MOST_STRIDES = 500, 4000, 60
+# The seconds and the steps to the goal.
+Run = tuple[float, float]
 
 ENVIRONMENT = """
 #include <rl_tools/rl/environments/pendulum/operations_cpu.h>
@@ -52,13 +56,13 @@ def command(*arguments: object) -> Any:
     return json.loads(subprocess.check_output(line, env=os.environ | {"GOMAXPROCS": "1"}))
 
 
-def ours(seed: int, file: Path) -> float:
+def ours(agent: str, stride: int, seed: int, file: Path) -> Run:
     """The shortest run that reaches the goal. Step sizes fall over a run, so each length is trained afresh."""
-    for steps in range(STRIDE, MOST_STEPS + 1, STRIDE):
-        run = command("train", "Pendulum-v1", "--agent", "sac", "--seed", seed, "--steps", steps, "--out", file)
+    for steps in range(stride, stride * MOST_STRIDES + 1, stride):
+        run = command("train", "Pendulum-v1", "--agent", agent, "--seed", seed, "--steps", steps, "--out", file)
         if command("eval", "--policy", file, "--episodes", EPISODES)["task_return"]["mean"] >= GOAL:
-            return float(run["seconds"])
-    return float("inf")
+            return run["seconds"], steps
+    return math.inf, math.inf
 
 
 def compiled() -> Any:
@@ -68,7 +72,9 @@ def compiled() -> Any:
     (folder / "environment.h").write_text(ENVIRONMENT)
     pendulum = {"path": str(folder), "action_dim": 1, "observation_dim": 3}
     with contextlib.redirect_stdout(sys.stderr):
-        return rltools.SAC(pendulum, interface_name="peekgym", enable_evaluation=False, STEP_LIMIT=MOST_STEPS, **TUNED)
+        return rltools.SAC(
+            pendulum, interface_name="peekgym", enable_evaluation=False, STEP_LIMIT=STRIDE * MOST_STRIDES, **TUNED
+        )
 
 
 def score(state: Any) -> float:
@@ -81,25 +87,33 @@ def score(state: Any) -> float:
     return total
 
 
-def theirs(module: Any, seed: int) -> float:
+def theirs(module: Any, seed: int) -> Run:
     state, seconds = module.State(seed), 0.0
-    for _ in range(MOST_STEPS // STRIDE):
+    for steps in range(STRIDE, STRIDE * MOST_STRIDES + 1, STRIDE):
         start = time.perf_counter()
         for _ in range(STRIDE // LANES):
             state.step()
         seconds += time.perf_counter() - start
         if score(state) >= GOAL:
-            return seconds
-    return float("inf")
+            return seconds, steps
+    return math.inf, math.inf
 
 
 def main() -> None:
-    module = compiled()
     with tempfile.TemporaryDirectory() as folder:
-        times = [(ours(seed, Path(folder, "policy")), theirs(module, seed)) for seed in SEEDS]
-    our_median, their_median = map(statistics.median, zip(*times, strict=True))
-    row = {"peekgym": our_median, "RLtools, tuned": their_median, "ratio": their_median / our_median}
-    table("training", list(row), {f"SAC: seconds to {GOAL}, median of {len(SEEDS)} seeds": row})
+        file = Path(folder, "policy")
+        contestants: dict[str, Callable[[int], Run]] = {
+            "RLtools' SAC, tuned": functools.partial(theirs, compiled()),
+            "`sac`": lambda seed: ours("sac", STRIDE, seed, file),
+            "`ppo`": lambda seed: ours("ppo", PPO_STRIDE, seed, file),
+        }
+        runs = [[contestant(seed) for contestant in contestants.values()] for seed in SEEDS]
+    medians = np.median(runs, axis=0)
+    rows = {
+        name: {"seconds": seconds, "steps": steps, "ratio": medians[0, 0] / seconds}
+        for name, (seconds, steps) in zip(contestants, medians, strict=True)
+    }
+    table(f"to {GOAL} on one thread, median of {len(SEEDS)} seeds", ["seconds", "steps", "ratio"], rows)
 
 
 if __name__ == "__main__":
