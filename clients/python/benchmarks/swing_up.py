@@ -78,12 +78,14 @@ def compiled() -> Any:
 
 
 def score(state: Any) -> float:
-    envs, total = gym.make_vec("Pendulum-v1", EPISODES), 0.0
+    """On the episodes that our own policies are given."""
+    envs, total = gym.make_vec("peekgym/Pendulum-v1", EPISODES), 0.0
     observations, _ = envs.reset(seed=0)
     for _ in range(200):
         # Its actions run from -1 to 1.
         observations, rewards, *_ = envs.step(2 * np.array([state.action(row) for row in observations]))
         total += float(np.mean(rewards))
+    envs.close()
     return total
 
 
