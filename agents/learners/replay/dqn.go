@@ -39,13 +39,12 @@ func (s *DQNSettings) ApplyPreset() {
 		return
 	}
 	s.Steps, s.Hidden, s.Rate, s.Discount, s.Batch, s.Returns = 300_000, []int{128}, 1e-3, 0.99, 64, 3
-	s.History, s.Dueling, s.PriceRamp = 0, false, 0
-	// These two are our own choice. A quicker target network leaves more noise in the values than a look costs.
-	s.Priority, s.Tau = 0.6, 0.001
+	s.History, s.Dueling, s.PriceRamp, s.Priority = 0, false, 0, 0.6
+	// The taus are our own choice. A quicker target network leaves more noise in the values than a look costs.
 	if s.Preset == "osmboa" {
-		s.FreshOnly = true
+		s.FreshOnly, s.Tau = true, 0.005
 	} else {
-		s.Repeats = 3
+		s.Repeats, s.Tau = 3, 0.001
 	}
 }
 
