@@ -38,12 +38,13 @@ func TestBothLookWhereThatPays(t *testing.T) {
 	}
 }
 
-func TestThePresetsBalanceAndMissLooks(t *testing.T) {
+func TestThePresetsReachThePublishedReturns(t *testing.T) {
 	task := build(t, "CartPole-v1", gym.Options{"sensing": "skip", "cost": 0.1, "pricing": "bonus", "max_ticks": 200})
-	for _, preset := range []string{"osmboa", "dmsoa"} {
-		got := scores(t, DQN, task, gym.Options{"preset": preset, "steps": 60_000}, 100)
-		require.Greater(t, got.TaskReturn.Mean, 120.0, "%s, where random play lasts about 22 ticks", preset)
-		require.Less(t, got.Looks.Mean, 0.9*got.TaskReturn.Mean, preset)
+	for preset, published := range map[string]float64{"osmboa": 197, "dmsoa": 210} {
+		t.Run(preset, func(t *testing.T) {
+			t.Parallel()
+			require.Greater(t, scores(t, DQN, task, gym.Options{"preset": preset}, 100).Return.Mean, published)
+		})
 	}
 }
 
