@@ -65,11 +65,11 @@ func (g *Graph) print(w io.Writer, nodes int) {
 
 // Text says what the step does.
 func (s Step) Text() string {
-	text := dp.Runs(s.Actions)
+	parts := []string{dp.Runs(s.Actions)}
 	for _, name := range s.Buys {
-		text += ", " + dp.Short(name)
+		parts = append(parts, dp.Short(name))
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 // Text names the arrow's first few readings.

@@ -16,7 +16,8 @@ type belief struct {
 	masses []float64
 }
 
-func certain(state int32) belief { return belief{[]int32{state}, []float64{1}} }
+// certain is the belief of a layer that has one state.
+func certain() belief { return belief{[]int32{0}, []float64{1}} }
 
 func even(states int) belief {
 	var b belief

@@ -70,7 +70,7 @@ func (s *solver) choosePlans(w *worker, most int) (chosen []*recruit, isWhole bo
 		}
 		w.work += 2*objectCost + entryCost*float64(len(w.child.states))
 	}
-	w.child = certain(0)
+	w.child = certain()
 	reach(s.layers[0], 1, false)
 	heads := 0
 	for waiting.Len() > 0 {

@@ -3,12 +3,10 @@ package pomdp
 import (
 	"unsafe"
 
+	"github.com/peekgym/peekgym/agents/solvers/dp"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/internal/memory"
 )
-
-// TooLarge is the code for a model whose layers alone do not fit.
-const TooLarge gym.Code = "solve_too_large"
 
 // mostBytes bounds a solver on any machine, so that runs agree. A job's own reserve may allow less.
 const mostBytes = 2 << 30
@@ -29,7 +27,7 @@ func (m *meter) take(bytes int) {
 		return
 	}
 	if most := min(mostBytes, memory.Room().Bytes); wanted > most {
-		m.refusal = gym.Errorf(TooLarge, "the belief solver may take %d MB, and this model needs more", most>>20)
+		m.refusal = gym.Errorf(dp.TooLarge, "the belief solver may take %d MB, and this model needs more", most>>20)
 		return
 	}
 	more := wanted - m.reserved + 1<<20

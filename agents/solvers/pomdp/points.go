@@ -50,14 +50,14 @@ func (p *points) ceiling(point, move int32) *float64 { return &p.ceilings[move/8
 // fork is nil if no flow has reached it.
 func (p *points) fork(point, move int32) *fork { return p.forks[int(point)*p.moves+int(move)] }
 
-func (p *points) top(point int32) (top float64, move int32) {
-	top = math.Inf(-1)
-	for m := range int32(p.moves) {
-		if x := *p.ceiling(point, m); x > top {
-			top, move = x, m
+func (p *points) top(point int32) float64 {
+	top := math.Inf(-1)
+	for move := range int32(p.moves) {
+		if x := *p.ceiling(point, move); x > top {
+			top = x
 		}
 	}
-	return top, move
+	return top
 }
 
 func (p *points) add(b belief, origin mixture, ceilings []float64, floor float64) int32 {
@@ -79,15 +79,14 @@ func (p *points) add(b belief, origin mixture, ceilings []float64, floor float64
 
 // measure brings a point's dip up to date.
 func (p *points) measure(number int32) {
-	top, _ := p.top(number)
 	own := &p.all[number]
-	own.dip = own.mean(p.corners) - top
+	own.dip = own.mean(p.corners) - p.top(number)
 	p.panels.Set(len(p.corners), int(number)-len(p.corners), float32(own.dip))
 }
 
 func (p *points) measureCorners() {
 	for state := range p.corners {
-		p.corners[state], _ = p.top(int32(state))
+		p.corners[state] = p.top(int32(state))
 	}
 }
 

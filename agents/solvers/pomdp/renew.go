@@ -22,7 +22,7 @@ func (s *solver) renew(w *worker, most int, nearness, tolerance, work float64) [
 	var start *plan
 	var waiting queue[arrival]
 	copyOf, marks := map[*plan]*plan{}, map[*layer]*plans{}
-	waiting.push(arrival{s.start(), certain(0), &start}, 1)
+	waiting.push(arrival{s.start(), certain(), &start}, 1)
 	for waiting.Len() > 0 {
 		a, flow := waiting.pop()
 		l := a.original.layer

@@ -109,7 +109,7 @@ func newSolver(ctx context.Context, m *Model) (*solver, error) {
 	}
 	s.scale = m.smallestReward()
 	s.grain = s.scale * precision / 100
-	s.starts = []place{{layers[0], certain(0)}}
+	s.starts = []place{{layers[0], certain()}}
 	return s, nil
 }
 
@@ -134,7 +134,7 @@ func Solve(ctx context.Context, m *Model, options Options) (*Result, error) {
 	r.Probes = s.probe(options.Probes, 0.12*whole)
 	for _, l := range s.layers[1:] {
 		if options.Corners && len(l.states) == 1 {
-			r.Corners = append(r.Corners, Corner{l.states[0], opening(s.workers[0].best(&l.lower, certain(0)))})
+			r.Corners = append(r.Corners, Corner{l.states[0], opening(s.workers[0].best(&l.lower, certain()))})
 		}
 	}
 	// What was found is handed over even after an interrupt.
