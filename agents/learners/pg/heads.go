@@ -127,6 +127,18 @@ func (h categorical) draw(c column, random *gym.Stream) (draw, value float32) {
 	return float32(k), h.first + float32(k)*h.step
 }
 
+// atMedian is for a choice to miss or to look. It looks once the draws since the last look would more likely than not have done so.
+// A policy may learn to look now and then, with no one tick on which that is the likelier choice.
+func (h categorical) atMedian(c column, unlooked *float64) (value float32) {
+	chances, _ := h.softmax(c)
+	*unlooked *= chances[0]
+	if *unlooked >= 0.5 {
+		return h.first
+	}
+	*unlooked = 1
+	return h.first + h.step
+}
+
 func (h categorical) logChance(c column, draw float32) float64 {
 	_, logSum := h.softmax(c)
 	return c.at(h.row+int(draw)) - logSum

@@ -199,12 +199,13 @@ func (p *policy) restore(tensors agents.Tensors) error {
 	return err
 }
 
-// play takes the likeliest action, but draws the look if sampleLooks is set.
+// play takes the likeliest action, but draws the look if sampleLooks is set. With a predictor, it looks at the median time.
 func (p *policy) play(sampleLooks bool) agents.Policy {
 	return func(streams []gym.Stream) agents.Actor {
 		lanes, width := len(streams), p.Action.Width()
 		through, follower := p.newPass(lanes), p.newFollower(lanes)
 		var last []float32
+		unlooked := slices.Repeat([]float64{1}, lanes)
 		return func(actions, observations []float32) {
 			if last != nil {
 				follower.foresee(last)
@@ -226,6 +227,9 @@ func (p *policy) play(sampleLooks bool) agents.Policy {
 						random = &streams[lane]
 					}
 					_, actions[lane*width+i] = h.draw(through.column(lane), random)
+					if look, ok := h.(categorical); ok && p.predictor != nil && random == nil && p.Action.Fields[i].Role == gym.RoleLook {
+						actions[lane*width+i] = look.atMedian(through.column(lane), &unlooked[lane])
+					}
 				}
 			}
 			last = append(last[:0], actions...)

@@ -10,6 +10,7 @@ import (
 	"github.com/peekgym/peekgym/envs"
 	"github.com/peekgym/peekgym/gym"
 	"github.com/peekgym/peekgym/gym/tabular"
+	"github.com/peekgym/peekgym/internal/vec"
 )
 
 // trainedFollower reads its policy back from the tensors, as a file's is.
@@ -89,4 +90,16 @@ func TestPPOLearnsWhenToLookOnTheLake(t *testing.T) {
 	require.NoError(t, err)
 	// The best fixed period earns 0.2, and never looking 0.06.
 	require.Greater(t, agents.EstimateOf(episodes.DiscountedReturn).Low, 0.21)
+}
+
+func TestAnUnlikelyLookIsTakenAtItsMedianTime(t *testing.T) {
+	// The chance of a look is 0.2 on every tick, and 0.8⁴ is the first power below a half.
+	logits := vec.RowMajor([]float32{float32(math.Log(4)), 0}, 2, 1)
+	c, look := column{&distribution{output: logits, chances: make([]float64, 2)}, 0}, categorical{count: 2, step: 1}
+	var taken []float32
+	unlooked := 1.0
+	for range 8 {
+		taken = append(taken, look.atMedian(c, &unlooked))
+	}
+	require.Equal(t, []float32{0, 0, 0, 1, 0, 0, 0, 1}, taken)
 }
