@@ -6,7 +6,7 @@ HEAVY := build/heavy/bin
 PEERS := build/peers/bin
 LINTER := build/golangci-lint
 
-.PHONY: build window server demo test test-heavy test-oldest lint soak fuzz dist \
+.PHONY: build window server demo test test-go test-python test-heavy test-oldest lint soak fuzz dist \
 	bench bench-step bench-go bench-train bench-wrapped bench-solve pictures clean
 
 build:
@@ -41,11 +41,17 @@ $(LINTER):
 demo: build/dev/ready server
 	$(DEV)/python $(CLIENT)/examples/demo.py
 
+# The Python tests mostly wait for a server, so the Go tests run beside them.
 test: build/dev/ready server
+	$(MAKE) -j2 test-go test-python
+
+test-go:
 	go test ./...
 	go test -tags purego ./internal/...
 	go test -C docs/thermostat ./...
 	go test -C docs/battery ./...
+
+test-python: build/dev/ready server
 	$(DEV)/pytest -q $(CLIENT)/tests
 
 # Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, others' environments, packaging, and the window under Xvfb.
@@ -107,6 +113,7 @@ build/blas/ready:
 
 bench-train: build/heavy/ready build/peers/ready build/blas/ready server
 	$(HEAVY)/python $(CLIENT)/benchmarks/train.py
+	$(PEERS)/python $(CLIENT)/benchmarks/looks.py
 	env -u OPENBLAS_CORETYPE OPENBLAS_NUM_THREADS=1 CPATH=$(BLAS)/include LIBRARY_PATH=$(BLAS)/lib LD_LIBRARY_PATH=$(BLAS)/lib \
 		$(PEERS)/python $(CLIENT)/benchmarks/swing_up.py
 

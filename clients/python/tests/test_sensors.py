@@ -69,5 +69,5 @@ def test_an_evaluation_counts_the_sensors_bought():
 
 
 def test_the_solver_names_what_it_cannot_handle():
-    with pytest.raises(peekgym.Error, match="cannot take loss into account"):
-        peekgym.solve("Chain-v0", sensing="skip", loss=0.1)
+    with pytest.raises(peekgym.Error, match="delay"):
+        peekgym.solve("Chain-v0", sensing="skip", delay=1)
