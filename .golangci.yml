@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [glfw]
+  build-tags: [glfw, heavy]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, modernize, revive, unconvert, unparam]

@@ -54,8 +54,9 @@ test-go:
 test-python: build/dev/ready server
 	$(DEV)/pytest -q $(CLIENT)/tests
 
-# Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, others' environments, packaging, and the window under Xvfb.
+# Stable-Baselines3, TorchRL, skrl, Ray, OpenAI's gym, others' environments, packaging, the window under Xvfb, and the planner's grids.
 test-heavy: build/heavy/ready server window
+	go test -tags heavy ./agents/solvers/planner
 	$(HEAVY)/python -m pytest -q $(CLIENT)/tests/heavy
 
 build/oldest/ready build/cleanrl/ready: $(CLIENT)/requirements/floors.txt

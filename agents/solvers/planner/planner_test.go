@@ -1,6 +1,6 @@
-//go:build !race
+//go:build heavy
 
-// These solve large grids, which takes minutes under the race detector.
+// These solve large grids, which takes a minute.
 package planner
 
 import (
