@@ -108,7 +108,8 @@ func (s *Settings) footprint(task *gym.Task) int {
 	valuer := criticNetwork(p.Width, s.Hidden)
 	critic := 4*valuer.Size() + s.descentFootprint(valuer, valuer.Size())
 	rollout := s.mostRows()*(4*p.Width+8) + s.samples()*(4*fields+int(unsafe.Sizeof(decision{}))+2*8)
-	lanes := s.Lanes*(4*p.Width+2*4*fields) + agents.StartFootprint(task, s.Lanes)
+	// A lane has a row, an action and its draws, two counts of ticks, two flags and a running return.
+	lanes := s.Lanes*(4*p.Width+2*4*fields+2*8+2+8) + agents.StartFootprint(task, s.Lanes)
 	if p.predictor != nil {
 		lanes += p.predictor.footprint() + s.Lanes*(4*p.predictor.width+48)
 	}
