@@ -68,7 +68,8 @@ func common(task *gym.Task) Settings {
 		// No one sample shows the state.
 		s.History = max(s.History, 4)
 	}
-	s.Predict = canPredict(task)
+	// Under noise a predictor is trusted over rough samples, which another's simulator may be too hard for.
+	s.Predict = canPredict(task) && (task.Outline() == nil || !sight.Action.Has(gym.RoleBeta))
 	if s.Predict {
 		s.PriceRamp = 0.3
 		s.History = 0
